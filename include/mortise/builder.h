@@ -1,0 +1,120 @@
+/* Making a graph, by calls or from text.
+ *
+ * A builder hands out an item number for each vertex, or run of like leaves,
+ * that is added to it. Structure is checked by mortise_builder_finish().
+ */
+
+#ifndef MORTISE_BUILDER_H
+#define MORTISE_BUILDER_H
+
+#include <mortise/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The parent of a root, or of an item that will be linked later. */
+#define MORTISE_NO_PARENT (-1)
+
+typedef void (*mortise_warn_f) (const char *message, void *arg);
+
+MORTISE_EXPORT mortise_builder_t *mortise_builder_create (void);
+MORTISE_EXPORT void mortise_builder_destroy (mortise_builder_t *builder);
+
+/* Options, to be set before anything is added. Chunks are a whole number of
+ * MiB, 256 by default. 'types' is a list such as "node,core": vertices of other
+ * types are left out, roots excepted, and their children move up.
+ */
+MORTISE_EXPORT int mortise_builder_set_chunk (mortise_builder_t *builder,
+                                              int64_t bytes);
+MORTISE_EXPORT int mortise_builder_set_types (mortise_builder_t *builder,
+                                              const char *types);
+MORTISE_EXPORT void mortise_builder_set_warn (mortise_builder_t *builder,
+                                              mortise_warn_f warn,
+                                              void *arg);
+
+/* Add 'count' vertices with ids from 'id' (-1 for one vertex without an id),
+ * contained in 'parent'. Only a single vertex can have children. Returns the
+ * item.
+ */
+MORTISE_EXPORT int mortise_builder_add (mortise_builder_t *builder,
+                                        int parent,
+                                        const char *type,
+                                        int64_t id,
+                                        int64_t count);
+
+/* Add a vertex with the attributes and the contents of the node 'original',
+ * but its own id, and no name or rank. It costs the same however much the
+ * original contains; neither can be given further children. Returns the item.
+ */
+MORTISE_EXPORT int mortise_builder_repeat (mortise_builder_t *builder,
+                                           int parent,
+                                           int original,
+                                           int64_t id);
+
+/* Make 'child' a child of 'parent' in 'subsystem' (NULL for containment). */
+MORTISE_EXPORT int mortise_builder_link (mortise_builder_t *builder,
+                                         int parent,
+                                         int child,
+                                         const char *subsystem);
+
+/* An item's attributes. By default a vertex is up, has size 1 and no unit, and
+ * is named by its basename, which is its type, followed by its id. Nodes
+ * without a rank get the unused ones in the order they were added.
+ */
+MORTISE_EXPORT int mortise_builder_set_name (mortise_builder_t *builder,
+                                             int item,
+                                             const char *name);
+MORTISE_EXPORT int mortise_builder_set_basename (mortise_builder_t *builder,
+                                                 int item,
+                                                 const char *basename);
+MORTISE_EXPORT int mortise_builder_set_size (mortise_builder_t *builder,
+                                             int item,
+                                             int64_t size,
+                                             const char *unit);
+MORTISE_EXPORT int mortise_builder_set_rank (mortise_builder_t *builder,
+                                             int item,
+                                             int rank);
+MORTISE_EXPORT int mortise_builder_set_up (mortise_builder_t *builder,
+                                           int item,
+                                           bool up);
+MORTISE_EXPORT int mortise_builder_set_property (mortise_builder_t *builder,
+                                                 int item,
+                                                 const char *key,
+                                                 const char *value);
+
+/* Add nodes of the hwloc XML topology in 'xml', or of this machine if 'xml' is
+ * NULL: one for each name in the hostlist 'hosts', or if that is NULL one with
+ * the topology's own host name. With MORTISE_NO_PARENT they go under the root,
+ * which is made as cluster0 if there is none. Node ids go on from the highest
+ * so far.
+ */
+MORTISE_EXPORT int mortise_builder_discover (mortise_builder_t *builder,
+                                             int parent,
+                                             const char *xml,
+                                             size_t size,
+                                             const char *hosts,
+                                             mortise_error_t *error);
+
+/* Add what 'shape' describes, such as "rack=2/node=4/[core=8;memory=32GiB]".
+ * If 'hosts' is not NULL the shape is of one node, which is repeated for each
+ * name. 'parent' and node ids are as for mortise_builder_discover().
+ */
+MORTISE_EXPORT int mortise_builder_describe (mortise_builder_t *builder,
+                                             int parent,
+                                             const char *shape,
+                                             const char *hosts,
+                                             mortise_error_t *error);
+
+/* Make the graph. Fails with EINVAL, naming the vertex, unless each subsystem
+ * has one root and no cycle.
+ */
+MORTISE_EXPORT mortise_graph_t *mortise_builder_finish (
+    const mortise_builder_t *builder,
+    mortise_error_t *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,95 @@
+/* Finding room for requests, and keeping the book of who has what.
+ *
+ * Times are in seconds on whatever clock the caller keeps. Job ids are the
+ * caller's too.
+ */
+
+#ifndef MORTISE_MATCHER_H
+#define MORTISE_MATCHER_H
+
+#include <mortise/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Make a matcher over its own copy of 'graph'. It descends 'subsystem', or
+ * containment if that is NULL.
+ */
+MORTISE_EXPORT mortise_matcher_t *mortise_matcher_create (
+    const mortise_graph_t *graph,
+    const char *subsystem,
+    mortise_error_t *error);
+MORTISE_EXPORT void mortise_matcher_destroy (mortise_matcher_t *matcher);
+
+/* The matcher's graph, valid until vertices are attached or removed. */
+MORTISE_EXPORT const mortise_graph_t *mortise_matcher_graph (
+    const mortise_matcher_t *matcher);
+
+/* Choose the policy for jobs that name none. The default is "numa". */
+MORTISE_EXPORT int mortise_matcher_set_policy (mortise_matcher_t *matcher,
+                                               const char *name,
+                                               mortise_error_t *error);
+
+enum mortise_match_flags {
+    /* If there is no room now, find the earliest start. */
+    MORTISE_MATCH_RESERVE = 1,
+    /* Do not work out why a request is refused: ENODEV becomes EBUSY. */
+    MORTISE_MATCH_UNEXPLAINED = 2,
+    /* Sibling slots are alternatives that may be mixed. */
+    MORTISE_MATCH_FLEXIBLE = 4,
+    /* Match as if nothing were booked and everything were up. */
+    MORTISE_MATCH_EMPTY = 8,
+};
+
+/* Find room for 'spec' at the time 'now'. Nothing is booked. On failure
+ * 'error' gives the reason, and errno is one of:
+ *
+ *   EBUSY   it does not fit now
+ *   ENODEV  it can never fit
+ *   EAGAIN  undecided: revision ran out of steps
+ *   EINVAL  it makes no sense on this graph, such as cores in GiB
+ */
+MORTISE_EXPORT mortise_placement_t *mortise_match (
+    mortise_matcher_t *matcher,
+    const mortise_jobspec_t *spec,
+    double now,
+    int flags,
+    mortise_error_t *error);
+
+/* Give 'placement' to the job 'id', whole or not at all. Fails with EBUSY if
+ * another job has any of it, with EEXIST if the id is in use, and with EINVAL
+ * if it is not of the matcher's present graph.
+ */
+MORTISE_EXPORT int mortise_book (mortise_matcher_t *matcher,
+                                 uint64_t id,
+                                 mortise_placement_t *placement,
+                                 mortise_error_t *error);
+
+/* Free all that the job holds. Fails only with ENOENT. */
+MORTISE_EXPORT int mortise_release (mortise_matcher_t *matcher, uint64_t id);
+
+/* What the job holds, valid until that changes. Fails with ENOENT. */
+MORTISE_EXPORT const mortise_placement_t *mortise_matcher_job (
+    const mortise_matcher_t *matcher,
+    uint64_t id);
+
+/* How much of 'type', at or beneath 'vertex', is up and held by no running
+ * job: bytes for pools with a byte unit, otherwise a count.
+ */
+MORTISE_EXPORT double mortise_matcher_available (
+    const mortise_matcher_t *matcher,
+    mortise_vertex_t vertex,
+    const char *type);
+
+/* As mortise_graph_write(), showing what running jobs hold. */
+MORTISE_EXPORT int mortise_matcher_write (const mortise_matcher_t *matcher,
+                                          const char *format,
+                                          FILE *stream,
+                                          mortise_error_t *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,86 @@
+/* Where and when a request fits. A placement never changes, and stays readable
+ * after its matcher is destroyed.
+ */
+
+#ifndef MORTISE_PLACEMENT_H
+#define MORTISE_PLACEMENT_H
+
+#include <mortise/base.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+MORTISE_EXPORT void mortise_placement_destroy (mortise_placement_t *placement);
+
+/* A placement that is reserved cannot start yet. Duration 0 is unlimited. */
+MORTISE_EXPORT bool mortise_placement_reserved (
+    const mortise_placement_t *placement);
+MORTISE_EXPORT double mortise_placement_start (
+    const mortise_placement_t *placement);
+MORTISE_EXPORT double mortise_placement_duration (
+    const mortise_placement_t *placement);
+
+/* The graph that its vertices belong to. */
+MORTISE_EXPORT const mortise_graph_t *mortise_placement_graph (
+    const mortise_placement_t *placement);
+
+/* Write it in 'format': table, json or dot. Formats that name the job use
+ * 'id'.
+ */
+MORTISE_EXPORT int mortise_placement_write (
+    const mortise_placement_t *placement,
+    uint64_t id,
+    const char *format,
+    FILE *stream,
+    mortise_error_t *error);
+
+/* A placement has an entry for each slot instance and node, in order of slot.
+ * This returns how many, or -1. Call it before asking about any entry.
+ */
+MORTISE_EXPORT int mortise_placement_entries (
+    const mortise_placement_t *placement);
+
+/* What is held outside any slot has slot -1 and label NULL; outside any node,
+ * MORTISE_NO_VERTEX.
+ */
+MORTISE_EXPORT int mortise_entry_slot (const mortise_placement_t *placement,
+                                       int entry);
+MORTISE_EXPORT const char *mortise_entry_label (
+    const mortise_placement_t *placement,
+    int entry);
+MORTISE_EXPORT mortise_vertex_t
+mortise_entry_node (const mortise_placement_t *placement, int entry);
+
+/* How much of a leaf type it holds: bytes for pools with a byte unit. */
+MORTISE_EXPORT double mortise_entry_amount (
+    const mortise_placement_t *placement,
+    int entry,
+    const char *type);
+
+/* The ids of the vertices of 'type' that it holds or lies within, as an idset
+ * such as "0-3,8". The caller frees it.
+ */
+MORTISE_EXPORT char *mortise_entry_ids (const mortise_placement_t *placement,
+                                        int entry,
+                                        const char *type);
+
+enum mortise_device {
+    MORTISE_DEVICE_CPU,  /* the OS's numbers for the threads of its cores */
+    MORTISE_DEVICE_NUMA, /* for the NUMA nodes of its memory, else its cores */
+    MORTISE_DEVICE_GPU,  /* the vendor's indexes for its GPUs */
+};
+
+/* What to bind to, as an idset, where the graph was discovered. Elsewhere the
+ * vertices' own ids stand in. The caller frees it.
+ */
+MORTISE_EXPORT char *mortise_entry_devices (
+    const mortise_placement_t *placement,
+    int entry,
+    enum mortise_device kind);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

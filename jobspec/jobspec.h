@@ -1,0 +1,66 @@
+/* A jobspec as the traverser sees it: valid, and free of JSON. */
+
+#ifndef JOBSPEC_JOBSPEC_H
+#define JOBSPEC_JOBSPEC_H
+
+#include <mortise/jobspec.h>
+
+#include "jobspec/constraint.h"
+#include "jobspec/count.h"
+#include "util/arena.h"
+#include "util/idset.h"
+
+enum {
+    JOBSPEC_MAX_DEPTH = 24,
+    JOBSPEC_MAX_REQUESTS = 1024,
+    JOBSPEC_MAX_ALTERNATIVES = 1024, /* that xor_slots expand into */
+};
+
+enum request_kind {
+    REQUEST_RESOURCE,
+    REQUEST_SLOT,
+    REQUEST_XOR_SLOT,
+};
+
+enum request_exclusive {
+    REQUEST_INHERITS,
+    REQUEST_EXCLUSIVE,
+    REQUEST_SHARED,
+};
+
+/* A vertex of the 'resources' tree. What the jobspec leaves out is NULL.
+ * Every slot has parts. A request for no memory is not in the tree.
+ */
+struct request {
+    enum request_kind kind;
+    enum request_exclusive exclusive;
+    const char *type;
+    struct count count;
+    const char *unit;
+    int64_t unit_bytes; /* 0 unless 'unit' is a byte unit */
+    const char *label;
+    const char *model;
+    const char *partition;
+    const struct ids *ids;
+    struct request *with; /* the first child */
+    struct request *next; /* sibling */
+};
+
+struct mortise_jobspec {
+    struct request *resources;
+    double duration;
+    const struct constraint *constraint; /* NULL if none */
+    const char *policy;                  /* NULL if none */
+    bool exclusive;                      /* hold whole every node it uses */
+
+    struct json_t *document; /* what the above was read from */
+    struct arena arena;
+};
+
+/* How many whole requests the xor_slots in a list of siblings expand into: the
+ * product, over the siblings, of what each expands into, where the xor_slots
+ * together count as one sibling that expands into the sum of theirs.
+ */
+uint32_t request_alternatives (const struct request *list);
+
+#endif

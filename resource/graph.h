@@ -1,0 +1,210 @@
+/* The resource graph.
+ *
+ * A graph is a DAG of *holders*, each of which points to a *layout*: the tree
+ * of vertices that it alone contains. Equal layouts are stored once. A vertex
+ * is a holder if it
+ *
+ *   - is a root or a node, or has a holder beneath it;
+ *   - has children and lies outside every node; or
+ *   - has two parents, or any edge in a subsystem other than containment.
+ *
+ * So an ordinary node's layout is all that is in the node, and a rack's is the
+ * leaves directly under the rack.
+ *
+ * Every vertex of a layout is a bit. Bit 0 is the holder itself, and the rest
+ * are numbered depth first, siblings by type name and then id, so that a
+ * subtree is a range of bits. Like leaves with consecutive ids form a *run*.
+ *
+ * A graph's structure never changes; a changed graph is a new one. Only status
+ * and properties are set in place, by the matcher that owns the graph.
+ */
+
+#ifndef RESOURCE_GRAPH_H
+#define RESOURCE_GRAPH_H
+
+#include <mortise/graph.h>
+
+#include "util/arena.h"
+#include "util/text.h"
+
+enum {
+    GRAPH_MAX_TYPES = 64, /* so that a set of types is one word */
+    GRAPH_MAX_DEPTH = 32, /* of any path, in vertices */
+    GRAPH_CONTAINMENT = 0,
+    NO_TYPE = -1,
+};
+
+#define NO_HOLDER UINT32_MAX
+
+/* An *amount* is in bytes for types with a byte unit, and otherwise in
+ * thousandths. No type's amounts add up to more than this in one graph.
+ */
+#define AMOUNT_MAX (INT64_MAX / 2)
+
+struct type {
+    const char *name;
+    const char *unit; /* of a count that has none: its first class's, but GiB
+                         for chunks */
+    int64_t scale;    /* the amount in one 'unit' */
+    bool bytes;       /* its classes' units are all byte units, or none is */
+    bool pool;        /* some class has a unit, or a size above 1 */
+    bool chunked;     /* Mortise cut it into chunks */
+    bool node;        /* it is "node" or "storage_node" */
+};
+
+/* Vertices of one class are interchangeable but for their ids. */
+struct class
+{
+    int type;
+    int64_t size;
+    const char *unit;      /* "" if none */
+    int64_t capacity;      /* size and unit as an amount */
+    const char *model;     /* the property, or NULL */
+    const char *partition; /* likewise */
+};
+
+struct property {
+    const char *key;
+    const char *value;
+};
+
+/* Sorted by key. NULL stands for none. */
+struct properties {
+    uint32_t count;
+    struct property at[];
+};
+
+/* Sibling leaves of one class and basename with consecutive ids, or any single
+ * vertex. Runs are in the order of their bits, so the children of run r are
+ * r + 1, runs[r + 1].end, and so on below runs[r].end.
+ */
+struct run {
+    uint32_t bit;     /* of its first vertex */
+    uint32_t count;   /* 1 unless they are leaves */
+    uint32_t end_bit; /* past its vertices and all beneath them */
+    uint32_t end;     /* past the runs beneath it */
+    uint32_t parent;  /* a run; 0 for run 0 */
+    uint32_t class;
+    int type;             /* its class's */
+    uint32_t height;      /* 0 for leaves, else 1 above its highest child */
+    int64_t capacity;     /* its class's */
+    uint64_t below;       /* the types beneath it in the layout */
+    int64_t id;           /* of its first vertex; unused in run 0 */
+    const char *basename; /* unused in run 0 */
+    const char *name;     /* NULL if basename and id; unused in run 0 */
+};
+
+struct layout {
+    uint32_t index; /* in the graph's 'layouts' */
+    uint32_t nruns;
+    uint32_t nbits;
+    const struct run *runs;
+    const struct properties *const *properties; /* by bit from 1, or NULL */
+};
+
+/* An edge between holders. */
+struct link {
+    uint32_t parent;
+    uint32_t child;
+    uint32_t subsystem;
+};
+
+struct holder {
+    const struct layout *layout;
+    int64_t id;
+    const char *basename;
+    const char *name; /* NULL if basename and id */
+    const struct properties *properties;
+    uint64_t *down; /* the bits that are themselves marked down, or NULL */
+    uint32_t node;  /* the node that it is or lies in, or NO_HOLDER */
+    int rank;       /* that node's, or -1 */
+
+    uint32_t first_child; /* in the graph's 'children' */
+    uint32_t nchildren;
+    uint32_t first_parent; /* in the graph's 'parents' */
+    uint32_t nparents;
+};
+
+struct subsystem {
+    const char *name;
+    uint32_t root; /* NO_HOLDER if it is empty, as containment may be */
+};
+
+struct mortise_graph {
+    struct holder *holders; /* in the order they were added */
+    uint32_t nholders;
+    uint32_t nlinks;
+    const struct link *children; /* by parent, subsystem, child's id, child */
+    const struct link *parents;  /* by child, subsystem, then as added */
+    const uint32_t *nodes;       /* by rank */
+    uint32_t nnodes;
+
+    const struct layout *const *layouts;
+    uint32_t nlayouts;
+    const struct class *classes;
+    uint32_t nclasses;
+    const struct type *types;
+    int ntypes;
+    const struct subsystem *subsystems;
+    uint32_t nsubsystems;
+
+    unsigned refs; /* shared only between a matcher and its placements */
+    struct arena arena;
+};
+
+static inline mortise_vertex_t vertex_make (uint32_t holder, uint32_t bit)
+{
+    return (uint64_t)holder << 32 | bit;
+}
+
+static inline uint32_t vertex_holder (mortise_vertex_t vertex)
+{
+    return (uint32_t)(vertex >> 32);
+}
+
+static inline uint32_t vertex_bit (mortise_vertex_t vertex)
+{
+    return (uint32_t)vertex;
+}
+
+/* The set that has just this type; empty for NO_TYPE. */
+static inline uint64_t type_mask (int type)
+{
+    return type == NO_TYPE ? 0 : UINT64_C (1) << type;
+}
+
+/* The run that has this bit as one of its own vertices. */
+uint32_t layout_run (const struct layout *layout, uint32_t bit);
+
+/* Indexes by name, or -1. A NULL subsystem is containment. */
+int graph_type (const mortise_graph_t *graph, const char *name);
+int graph_subsystem (const mortise_graph_t *graph, const char *name);
+
+/* The holder's first parent in the subsystem, or NO_HOLDER. */
+uint32_t graph_parent (const mortise_graph_t *graph,
+                       uint32_t holder,
+                       uint32_t subsystem);
+
+const struct properties *graph_properties (const mortise_graph_t *graph,
+                                           mortise_vertex_t vertex);
+const char *properties_get (const struct properties *properties,
+                            const char *key);
+
+/* Append the vertex's name. */
+void graph_name (const mortise_graph_t *graph,
+                 mortise_vertex_t vertex,
+                 struct text *out);
+
+/* A graph with the same vertices, numbered alike, that shares nothing. */
+mortise_graph_t *graph_copy (const mortise_graph_t *graph);
+
+/* Properties that discovery sets, and that bind a placement to hardware. */
+#define PROPERTY_CPUS "cpus" /* core: its threads' OS indexes, an idset */
+#define PROPERTY_OS_INDEX "os_index" /* numa, hbm, farmem: the OS's NUMA node \
+                                      */
+#define PROPERTY_VENDOR "vendor"     /* gpu: nvidia, amd, ... */
+#define PROPERTY_VENDOR_INDEX "vendor_index" /* gpu */
+#define PROPERTY_MODEL "model"
+#define PROPERTY_PARTITION "partition"
+
+#endif
