@@ -1,0 +1,45 @@
+/* What readers need of a builder beyond its public calls. */
+
+#ifndef RESOURCE_BUILDER_H
+#define RESOURCE_BUILDER_H
+
+#include <mortise/builder.h>
+
+/* The root of containment, which is made as cluster0 if there is none. */
+int builder_root (mortise_builder_t *builder);
+
+/* One past the highest id of any node so far, or 0. */
+int64_t builder_next_node_id (const mortise_builder_t *builder);
+
+/* Cut 'bytes' into chunks with ids from 'first_id', dropping the remainder, and
+ * tell in 'count' how many there are. Gives their item. With no chunks nothing
+ * is added, and the result is 0, which is then not to be used as an item.
+ */
+int builder_add_chunks (mortise_builder_t *builder,
+                        int parent,
+                        const char *type,
+                        int64_t first_id,
+                        int64_t bytes,
+                        int64_t *count);
+
+/* Say that the item's type was cut into chunks, as a dump records. */
+int builder_set_chunked (mortise_builder_t *builder, int item);
+
+__attribute__ ((format (printf, 2, 3))) void builder_warn (
+    const mortise_builder_t *builder,
+    const char *format,
+    ...);
+
+struct builder_mark {
+    size_t nitems;
+    size_t nedges;
+    int64_t next_node_id;
+};
+
+/* Rewinding forgets the items and links added since the mark, but not the
+ * attributes since set on older items. It preserves errno.
+ */
+struct builder_mark builder_mark (const mortise_builder_t *builder);
+void builder_rewind (mortise_builder_t *builder, struct builder_mark mark);
+
+#endif
