@@ -1,0 +1,3 @@
+# Benchmarks. They are built with everything else, and never installed.
+
+noinst_PROGRAMS =

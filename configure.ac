@@ -1,0 +1,52 @@
+AC_PREREQ([2.69])
+AC_INIT([mortise], [0.1.0])
+AC_CONFIG_SRCDIR([include/mortise/mortise.h])
+AC_CONFIG_AUX_DIR([config])
+AC_CONFIG_MACRO_DIR([config])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT
+
+# The library's interface as current:revision:age, apart from the package's
+# version. See "Updating version info" in libtool's manual.
+AC_SUBST([LIBMORTISE_VERSION_INFO], [0:0:0])
+
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
+PKG_CHECK_MODULES([YAML], [yaml-0.1])
+
+# Only "make check" needs these two, and it fails without them.
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
+    [AC_MSG_WARN([cmocka was not found; "make check" needs it])])
+AC_ARG_VAR([SHARNESS], [path of sharness.sh])
+AC_MSG_CHECKING([for sharness.sh])
+for directory in /usr/local/share/sharness /usr/share/sharness; do
+    AS_IF([test -z "$SHARNESS" && test -r "$directory/sharness.sh"],
+        [SHARNESS=$directory/sharness.sh])
+done
+AC_MSG_RESULT([${SHARNESS:-no}])
+AS_IF([test -z "$SHARNESS"],
+    [AC_MSG_WARN([sharness was not found; "make check" needs it])])
+
+AC_ARG_ENABLE([werror],
+    [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR_CFLAGS], [-Werror])])
+
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes], [
+    SANITIZER_CFLAGS="-fsanitize=address,undefined,float-cast-overflow"
+    SANITIZER_CFLAGS="$SANITIZER_CFLAGS -fno-sanitize-recover=all"
+    SANITIZER_CFLAGS="$SANITIZER_CFLAGS -fno-omit-frame-pointer"
+])
+AC_SUBST([SANITIZER_CFLAGS])
+
+AC_CONFIG_FILES([Makefile mortise.pc])
+AC_OUTPUT

@@ -1,0 +1,22 @@
+# Tests. All of them speak TAP.
+
+TESTS = $(check_PROGRAMS) $(dist_check_SCRIPTS)
+TEST_EXTENSIONS = .t
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/config/tap-driver.sh
+T_LOG_DRIVER = $(LOG_DRIVER)
+AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP \
+	SHARNESS='$(SHARNESS)' MORTISE_BUILD_DIR='$(abs_builddir)';
+
+# For programs that have no _LDADD of their own.
+LDADD = libinternal.la $(CMOCKA_LIBS)
+
+EXTRA_DIST += t/setup.sh
+
+clean-local:
+	rm -rf test-results trash\ directory.*
+
+# cmocka programs, each made from the C file of its name.
+check_PROGRAMS =
+
+# sharness scripts, each of which sources setup.sh.
+dist_check_SCRIPTS =

@@ -1,0 +1,29 @@
+# shellcheck shell=sh
+#
+# Every sharness script sets test_description and then sources this file.
+# To run one by hand:  cd build && ../t/t0001-usage.t -v
+
+: "${SHARNESS:=/usr/share/sharness/sharness.sh}"
+: "${MORTISE_BUILD_DIR:=$PWD}"
+
+if ! test -r "$SHARNESS"; then
+    echo "Bail out! sharness.sh is missing: install it, or set SHARNESS"
+    exit 1
+fi
+if ! test -x "$MORTISE_BUILD_DIR/mortise"; then
+    echo "Bail out! $MORTISE_BUILD_DIR/mortise is not built"
+    exit 1
+fi
+
+# sharness puts this directory first on PATH.
+export SHARNESS_BUILD_DIRECTORY="$MORTISE_BUILD_DIR"
+
+# Fail any test whose commands are not all joined by &&.
+export chain_lint=t
+
+# A sanitizer's default exit status, 1, would pass for "does not fit now".
+export ASAN_OPTIONS="exitcode=99${ASAN_OPTIONS:+:$ASAN_OPTIONS}"
+export UBSAN_OPTIONS="exitcode=99${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}"
+
+# shellcheck source=/dev/null
+. "$SHARNESS"

@@ -1,0 +1,2 @@
+# Graphs and placements as text.
+
