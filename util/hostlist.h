@@ -7,12 +7,18 @@
 
 #include "util/text.h"
 
+enum {
+    HOSTS_MAX = 1 << 22,  /* names in a parsed list */
+    HOSTS_MAX_STEM = 255, /* characters in a name, besides its number */
+};
+
 struct hosts;
 
 struct hosts *hosts_create (void);
 struct hosts *hosts_parse (const char *text, mortise_error_t *error);
 void hosts_destroy (struct hosts *list);
 
+/* Fails with EINVAL for a name that the syntax cannot express. */
 int hosts_append (struct hosts *list, const char *name);
 size_t hosts_count (const struct hosts *list);
 bool hosts_has (const struct hosts *list, const char *name);

@@ -19,23 +19,42 @@ struct text {
     int failure; /* an errno value, or 0 */
 };
 
-void text_add (struct text *text, const char *bytes, size_t length);
+/* text_add(), when there is no room to spare. */
+void text_extend (struct text *text, const char *bytes, size_t length);
+
+static inline void text_add (struct text *text,
+                             const char *bytes,
+                             size_t length)
+{
+    if (length >= text->room - text->length) {
+        text_extend (text, bytes, length);
+        return;
+    }
+    memcpy (text->data + text->length, bytes, length);
+    text->length += length;
+}
 
 static inline void text_put (struct text *text, const char *string)
 {
     text_add (text, string, strlen (string));
 }
 
-void text_char (struct text *text, char c);
+static inline void text_char (struct text *text, char c)
+{
+    text_add (text, &c, 1);
+}
+
 void text_int (struct text *text, int64_t number);
 
-/* The shortest decimal that keeps six places: "3600", "0.5". */
+/* The shortest decimal that keeps six places: "3600", "0.5". A number that is
+ * not finite is a failure, EINVAL.
+ */
 void text_real (struct text *text, double number);
 
 /* A size for people: "16 GiB", "1.5 TiB", "100 B". */
 void text_bytes (struct text *text, int64_t bytes);
 
-/* A JSON string, with its quotes. */
+/* A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void text_json (struct text *text, const char *string);
 
 /* For anything but floating point. */
