@@ -1,0 +1,24 @@
+/* What the readers that make nodes have in common. */
+
+#ifndef RESOURCE_READERS_NODES_H
+#define RESOURCE_READERS_NODES_H
+
+#include "resource/builder.h"
+#include "util/hostlist.h"
+
+/* Parse a hostlist that names at least one node. */
+struct hosts *nodes_parse_hosts (const char *text, mortise_error_t *error);
+
+/* Give 'node', which has 'id' and all its contents, the first name in 'hosts',
+ * and repeat it under 'parent', with the ids that follow, for the others.
+ */
+int nodes_repeat (mortise_builder_t *builder,
+                  int parent,
+                  int node,
+                  int64_t id,
+                  const struct hosts *hosts);
+
+/* Explain the errno of a builder call that failed to add 'what'. Returns -1. */
+int nodes_failed (const char *what, mortise_error_t *error);
+
+#endif
