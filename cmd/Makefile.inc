@@ -1,1 +1,24 @@
-# The mortise command.
+# The mortise command. It uses only the public API and util/, but has the
+# library linked in, so that it runs from the build tree and starts quickly.
+
+bin_PROGRAMS = mortise
+mortise_LDADD = libinternal.la
+
+mortise_SOURCES =
+mortise_SOURCES += cmd/answer.c
+mortise_SOURCES += cmd/answer.h
+mortise_SOURCES += cmd/cmd.h
+mortise_SOURCES += cmd/graph.c
+mortise_SOURCES += cmd/input.c
+mortise_SOURCES += cmd/input.h
+mortise_SOURCES += cmd/jobspec.c
+mortise_SOURCES += cmd/main.c
+mortise_SOURCES += cmd/match.c
+mortise_SOURCES += cmd/options.c
+mortise_SOURCES += cmd/options.h
+mortise_SOURCES += cmd/report.c
+mortise_SOURCES += cmd/report.h
+mortise_SOURCES += cmd/request.c
+mortise_SOURCES += cmd/request.h
+mortise_SOURCES += cmd/source.c
+mortise_SOURCES += cmd/source.h

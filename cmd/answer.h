@@ -1,0 +1,34 @@
+/* What became of a request, and printing that. */
+
+#ifndef CMD_ANSWER_H
+#define CMD_ANSWER_H
+
+#include <mortise/base.h>
+
+#include "cmd/cmd.h"
+
+/* One way in which a valid request may go unplaced. */
+struct verdict {
+    int code;           /* errno from mortise_match() */
+    const char *name;   /* in JSON */
+    const char *phrase; /* for people, after "job N" */
+    enum status status;
+};
+
+struct answer {
+    uint64_t id;
+    mortise_placement_t *placement; /* NULL if it was refused, and then: */
+    const struct verdict *verdict;
+    mortise_error_t reason;
+};
+
+struct answer_format;
+
+/* NULL if 'code' is a failure rather than a refusal. */
+const struct verdict *verdict_find (int code);
+
+const struct answer_format *answer_format_find (const char *name);
+int answer_print (const struct answer *answer,
+                  const struct answer_format *format);
+
+#endif

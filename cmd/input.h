@@ -1,0 +1,20 @@
+/* Files named on the command line, where "-" is standard input. */
+
+#ifndef CMD_INPUT_H
+#define CMD_INPUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct input {
+    const char *name; /* for messages; lives as long as the path */
+    char *text;       /* followed by a NUL; the caller frees it */
+    size_t size;
+};
+
+int input_read (struct input *input, const char *path);
+
+bool path_is_folder (const char *path);
+bool path_ends_with (const char *path, const char *suffix);
+
+#endif

@@ -1,0 +1,152 @@
+/* mortise match: place requests in order, each seeing the earlier ones.
+ *
+ * A request may prove invalid only when it meets the graph, and bad input must
+ * give no results. So nothing is printed until every request has its answer.
+ */
+
+#include <errno.h>
+#include <mortise/mortise.h>
+#include <stdlib.h>
+
+#include "cmd/answer.h"
+#include "cmd/report.h"
+#include "cmd/request.h"
+#include "cmd/source.h"
+
+struct match {
+    struct source source;
+    struct requests requests;
+    const char *policy;
+    const char *format;
+    bool reserve;
+
+    mortise_matcher_t *matcher;
+    ARRAY (struct answer) answers;
+};
+
+#define AT(member) offsetof (struct match, member)
+
+static const struct option_spec match_options[] = {
+    {"policy", 'P', OPTION_WORD, AT (policy), "NAME",
+     "numa (default), numa-strict, locality, low, high, first"},
+    {"format", 'F', OPTION_WORD, AT (format), "NAME",
+     "table (default), json or dot"},
+    {"reserve", 0, OPTION_FLAG, AT (reserve), NULL,
+     "book the earliest start when there is no room now"},
+    {0},
+};
+
+static int create_matcher (struct match *match)
+{
+    mortise_graph_t *graph = source_load (&match->source);
+    mortise_error_t error;
+
+    if (!graph)
+        return -1;
+    match->matcher = mortise_matcher_create (graph, NULL, &error);
+    mortise_graph_destroy (graph);
+    if (!match->matcher)
+        return fail ("%s", error.text);
+    if (match->policy
+        && mortise_matcher_set_policy (match->matcher, match->policy, &error)
+               < 0)
+        return fail ("--policy: %s", error.text);
+    return 0;
+}
+
+static int place (struct match *match, const struct request *request)
+{
+    struct answer *answer = array_push (&match->answers);
+    int flags = match->reserve ? MORTISE_MATCH_RESERVE : 0;
+    mortise_error_t error;
+
+    if (!answer)
+        return fail_nomem ();
+    *answer = (struct answer){.id = match->answers.count};
+    answer->placement = mortise_match (match->matcher, request->spec, 0, flags,
+                                       &answer->reason);
+    if (!answer->placement) {
+        answer->verdict = verdict_find (errno);
+        return answer->verdict ? 0 : fail_in_request (request, &answer->reason);
+    }
+    if (mortise_book (match->matcher, answer->id, answer->placement, &error)
+        < 0)
+        return fail_in_request (request, &error);
+    return 0;
+}
+
+static enum status print_answers (const struct match *match,
+                                  const struct answer_format *format)
+{
+    enum status status = STATUS_DONE;
+
+    for (size_t i = 0; i < match->answers.count; i++) {
+        const struct answer *answer = &match->answers.at[i];
+
+        if (answer_print (answer, format) < 0)
+            return STATUS_INVALID;
+        if (answer->verdict && answer->verdict->status > status)
+            status = answer->verdict->status;
+    }
+    return status;
+}
+
+static enum status match_all (struct match *match)
+{
+    const struct answer_format *format = answer_format_find (match->format);
+
+    if (!format || requests_load (&match->requests) < 0
+        || create_matcher (match) < 0)
+        return STATUS_INVALID;
+    for (size_t i = 0; i < match->requests.list.count; i++)
+        if (place (match, &match->requests.list.at[i]) < 0)
+            return STATUS_INVALID;
+    return print_answers (match, format);
+}
+
+static void match_free (struct match *match)
+{
+    for (size_t i = 0; i < match->answers.count; i++)
+        mortise_placement_destroy (match->answers.at[i].placement);
+    free (match->answers.at);
+    mortise_matcher_destroy (match->matcher);
+    requests_free (&match->requests);
+    source_free (&match->source);
+}
+
+static enum status run (int argc, char **argv)
+{
+    struct match match = {.format = "table"};
+    const struct option_group groups[] = {
+        {"Matching", match_options, &match},
+        {"Requests", request_options, &match.requests},
+        {"The graph (default: this machine)", source_options, &match.source},
+        {0},
+    };
+    enum status status;
+
+    if (options_parse (&match_command, groups, argc, argv,
+                       &match.requests.words, &status))
+        status = match_all (&match);
+    match_free (&match);
+    return status;
+}
+
+const struct command match_command = {
+    .name = "match",
+    .summary = "find where requests fit",
+    .operands = "REQUEST...",
+    .about =
+        "Place requests in order, each seeing the earlier ones. A request is a "
+        "shape, or\na jobspec file (- for standard input). The exit status is "
+        "0 if all were placed,\n1 if one does not fit now, 3 if one can never "
+        "fit, and 2 for bad input.\n",
+    .examples =
+        "  mortise match 'slot/[core;memory=256MiB]'\n"
+        "  mortise match --cluster 'node=4/numa=2/[core=8;gpu]' "
+        "'slot=6/[core=4;gpu]'\n"
+        "  mortise match --cluster node/core=4 --time 1h --reserve slot/core=4 "
+        "slot/core\n"
+        "  mortise match -L node.xml --hosts 'n[0-1023]' -F json job.yaml\n",
+    .run = run,
+};

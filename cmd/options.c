@@ -1,0 +1,152 @@
+/* Options follow the GNU conventions: -F json, -Fjson, --format json and
+ * --format=json are the same, options may follow operands, and "--" ends them.
+ * Unlike getopt_long(), no abbreviation is accepted, so that a new option never
+ * breaks a script.
+ */
+
+#include "cmd/options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cmd/report.h"
+#include "util/array.h"
+
+enum {
+    HELP_COLUMN = 28
+};
+
+static void print_option (const struct option_spec *spec)
+{
+    int width =
+        spec->letter ? printf ("  -%c, ", spec->letter) : printf ("      ");
+
+    width +=
+        printf ("--%s %s", spec->name, spec->argument ? spec->argument : "");
+    printf ("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "",
+            spec->help);
+}
+
+static void print_help (const struct command *command,
+                        const struct option_group *groups)
+{
+    printf ("Usage: mortise %s [OPTION...]", command->name);
+    if (command->operands)
+        printf (" %s", command->operands);
+    printf ("\n\n%s", command->about);
+    for (const struct option_group *group = groups; group->title; group++) {
+        printf ("\n%s:\n", group->title);
+        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+            print_option (spec);
+    }
+    printf ("\nExamples:\n%s", command->examples);
+}
+
+static int append (struct words *list, const char *word)
+{
+    if (array_reserve (list, 1) < 0)
+        return fail_nomem ();
+    list->at[list->count++] = word;
+    return 0;
+}
+
+/* Whether 'word' is this option. If so, '*value' is the value that is part of
+ * the word, or NULL.
+ */
+static bool spells (const char *word,
+                    const struct option_spec *spec,
+                    const char **value)
+{
+    size_t length = strlen (spec->name);
+
+    if (word[1] != '-') {
+        *value = word[2] ? word + 2 : NULL;
+        return word[1] == spec->letter;
+    }
+    if (strncmp (word + 2, spec->name, length) != 0)
+        return false;
+    word += 2 + length;
+    *value = *word == '=' ? word + 1 : NULL;
+    return *word == '=' || *word == '\0';
+}
+
+/* Returns how many further words it used, or -1. */
+static int store (const struct option_spec *spec,
+                  void *values,
+                  const char *value,
+                  const char *next_word)
+{
+    void *member = (char *)values + spec->offset;
+    int used = value ? 0 : 1;
+
+    if (spec->kind == OPTION_FLAG) {
+        if (value)
+            return fail ("--%s takes no value", spec->name);
+        *(bool *)member = true;
+        return 0;
+    }
+    if (!value && !(value = next_word))
+        return fail ("--%s needs a value: %s", spec->name, spec->argument);
+    if (spec->kind == OPTION_WORD)
+        *(const char **)member = value;
+    else if (append (member, value) < 0)
+        return -1;
+    return used;
+}
+
+/* Take the option words[0]. Returns as store() does. */
+static int take_option (const struct command *command,
+                        const struct option_group *groups,
+                        char **words)
+{
+    const char *value;
+
+    for (const struct option_group *group = groups; group->title; group++)
+        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+            if (spells (words[0], spec, &value))
+                return store (spec, group->values, value, words[1]);
+    return fail ("unknown option '%s'; try 'mortise %s --help'", words[0],
+                 command->name);
+}
+
+static int take_operand (const struct command *command,
+                         const char *word,
+                         struct words *operands)
+{
+    if (!operands)
+        return fail ("unexpected argument '%s'; try 'mortise %s --help'", word,
+                     command->name);
+    return append (operands, word);
+}
+
+bool options_parse (const struct command *command,
+                    const struct option_group *groups,
+                    int argc,
+                    char **argv,
+                    struct words *operands,
+                    enum status *status)
+{
+    bool options_ended = false;
+
+    *status = STATUS_DONE;
+    for (int i = 1; i < argc; i++) {
+        const char *word = argv[i];
+        int used = 0;
+
+        if (options_ended || word[0] != '-' || word[1] == '\0')
+            used = take_operand (command, word, operands);
+        else if (strcmp (word, "--") == 0)
+            options_ended = true;
+        else if (strcmp (word, "--help") == 0 || strcmp (word, "-h") == 0) {
+            print_help (command, groups);
+            return false;
+        } else
+            used = take_option (command, groups, argv + i);
+        if (used < 0) {
+            *status = STATUS_INVALID;
+            return false;
+        }
+        i += used;
+    }
+    return true;
+}

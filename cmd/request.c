@@ -1,0 +1,95 @@
+#include "cmd/request.h"
+
+#include <mortise/jobspec.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/input.h"
+#include "cmd/report.h"
+#include "util/quantity.h"
+
+const struct option_spec request_options[] = {
+    {"time", 0, OPTION_WORD, offsetof (struct requests, time), "FSD",
+     "the duration, such as 90s or 1.5h, where none is given"},
+    {0},
+};
+
+int fail_in_request (const struct request *request,
+                     const mortise_error_t *error)
+{
+    if (request->file)
+        return fail_in_file (request->file, error);
+    return fail_in_argument ("shape", request->word, error);
+}
+
+/* Shapes have slashes too. Going by the look of a word, and not only by what
+ * exists, lets a mistyped file be reported as missing.
+ */
+static bool names_a_file (const char *word)
+{
+    static const char *const suffixes[] = {".json", ".yaml", ".yml"};
+
+    if (strcmp (word, "-") == 0 || word[0] == '/' || word[0] == '.')
+        return true;
+    for (size_t i = 0; i < ARRAY_SIZE (suffixes); i++)
+        if (path_ends_with (word, suffixes[i]))
+            return true;
+    return access (word, F_OK) == 0 && !path_is_folder (word);
+}
+
+static int read_request (struct request *request)
+{
+    mortise_error_t error;
+    struct input input;
+
+    if (names_a_file (request->word)) {
+        if (input_read (&input, request->word) < 0)
+            return -1;
+        request->file = input.name;
+        request->spec = mortise_jobspec_parse (input.text, input.size, &error);
+        free (input.text);
+    } else
+        request->spec = mortise_jobspec_shape (request->word, &error);
+    return request->spec ? 0 : fail_in_request (request, &error);
+}
+
+static int default_duration (mortise_jobspec_t *spec, double seconds)
+{
+    if (seconds > 0 && mortise_jobspec_duration (spec) == 0
+        && mortise_jobspec_set_duration (spec, seconds) < 0)
+        return fail_errno ("--time");
+    return 0;
+}
+
+int requests_load (struct requests *requests)
+{
+    mortise_error_t error;
+    double seconds = 0;
+
+    if (requests->words.count == 0)
+        return fail ("no request; give a jobspec file, or a shape such as "
+                     "slot=4/core=2");
+    if (requests->time
+        && quantity_seconds (requests->time, &seconds, &error) < 0)
+        return fail_in_argument ("--time", requests->time, &error);
+    for (size_t i = 0; i < requests->words.count; i++) {
+        struct request *request = array_push (&requests->list);
+
+        if (!request)
+            return fail_nomem ();
+        *request = (struct request){.word = requests->words.at[i]};
+        if (read_request (request) < 0
+            || default_duration (request->spec, seconds) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+void requests_free (struct requests *requests)
+{
+    for (size_t i = 0; i < requests->list.count; i++)
+        mortise_jobspec_destroy (requests->list.at[i].spec);
+    free (requests->list.at);
+    free (requests->words.at);
+}

@@ -1,0 +1,36 @@
+/* What is asked for: the words and options that say so, and reading them. */
+
+#ifndef CMD_REQUEST_H
+#define CMD_REQUEST_H
+
+#include <mortise/base.h>
+
+#include "cmd/options.h"
+#include "util/array.h"
+
+struct request {
+    const char *word; /* a shape or a path */
+    const char *file; /* its name for messages, or NULL for a shape */
+    mortise_jobspec_t *spec;
+};
+
+/* Starts zeroed. Parsing fills 'words' and the options, requests_load() the
+ * list.
+ */
+struct requests {
+    struct words words;
+    const char *time;
+    ARRAY (struct request) list;
+};
+
+extern const struct option_spec request_options[];
+
+/* Read every request. There must be at least one. */
+int requests_load (struct requests *requests);
+void requests_free (struct requests *requests);
+
+/* Report what is wrong with a request. Returns -1. */
+int fail_in_request (const struct request *request,
+                     const mortise_error_t *error);
+
+#endif
