@@ -1,7 +1,7 @@
 # The mortise command. It uses only the public API and util/, but has the
 # library linked in, so that it runs from the build tree and starts quickly.
 
-bin_PROGRAMS = mortise
+EXTRA_PROGRAMS = mortise
 mortise_LDADD = libinternal.la
 
 mortise_SOURCES =
