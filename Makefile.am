@@ -41,7 +41,7 @@ pkginclude_HEADERS += include/mortise/mortise.h
 pkginclude_HEADERS += include/mortise/placement.h
 pkginclude_HEADERS += include/mortise/policy.h
 
-EXTRA_DIST = libmortise.map
+EXTRA_DIST = libmortise.map doc scripts
 
 include util/Makefile.inc
 include resource/Makefile.inc

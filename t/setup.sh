@@ -27,3 +27,31 @@ export UBSAN_OPTIONS="exitcode=99${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}"
 
 # shellcheck source=/dev/null
 . "$SHARNESS"
+
+# exits STATUS ARGUMENT...: run mortise into the files 'out' and 'err'.
+exits() {
+    expected_status=$1
+    shift
+    test_expect_code "$expected_status" mortise "$@" >out 2>err && return
+    cat out err
+    return 1
+}
+
+# rejects PATTERN ARGUMENT...: as bad input, with one message and no results.
+rejects() {
+    pattern=$1
+    shift
+    exits 2 "$@" &&
+        cat err &&
+        test ! -s out &&
+        test "$(wc -l <err)" -eq 1 &&
+        grep -q -e "^mortise: $pattern" err
+}
+
+# json_is FILTER EXPECTED: what jq gives for 'out', with spaces between results.
+json_is() {
+    echo "$2" >expected &&
+        jq -rc "$1" out >results &&
+        paste -s -d ' ' results >actual &&
+        test_cmp expected actual
+}

@@ -1,0 +1,91 @@
+#!/bin/sh
+
+test_description='Shapes and jobspec files on the command line'
+
+. "$(dirname "$0")/setup.sh"
+
+cat >job.yaml <<'EOF'
+version: 1
+resources:
+  - type: slot
+    count: 3
+    label: work
+    with:
+      - type: core
+        count: 2
+tasks:
+  - command: [app]
+    slot: work
+    count:
+      per_slot: 1
+attributes:
+  system:
+    duration: 600
+EOF
+
+test_expect_success 'a shape becomes one line of JSON' '
+    exits 0 jobspec slot=5/core=3 &&
+    test "$(wc -l <out)" -eq 1 &&
+    json_is ".resources[0] | .type, .count, .with[0].count" "slot 5 3"
+'
+
+test_expect_success 'canonical JSON reads back as itself' '
+    mortise jobspec job.yaml >job.json &&
+    exits 0 jobspec - <job.json &&
+    test_cmp job.json out
+'
+
+test_expect_success 'a file needs no suffix, and a folder is not a request' '
+    cp job.yaml plain &&
+    mkdir -p slot/core &&
+    exits 0 jobspec plain slot/core &&
+    json_is ".resources[0].count" "3 1"
+'
+
+test_expect_success '--time applies only where there is no duration' '
+    exits 0 jobspec --time 1.5m job.yaml slot/core &&
+    json_is .attributes.system.duration "600 90"
+'
+
+test_expect_success 'a jobspec file is placed' '
+    exits 0 match --cluster node/core=6 -F json job.yaml &&
+    json_is ".duration, .slots[].ids.core, .slots[0].label" "600 0-1 2-3 4-5 work"
+'
+
+test_expect_success 'a missing file is not taken for a shape' '
+    rejects "absent.yaml: No such file" jobspec absent.yaml &&
+    rejects "./absent: No such file" jobspec ./absent &&
+    rejects "./slot: Is a directory" jobspec ./slot
+'
+
+test_expect_success 'malformed YAML is refused with its line' '
+    printf "version: 1\nresources:\n\t- type: slot\n" >tab.yaml &&
+    rejects "tab.yaml:3: " jobspec tab.yaml &&
+    rejects "standard input:3: " jobspec - <tab.yaml
+'
+
+test_expect_success 'an invalid jobspec is refused with the cause' '
+    sed "s/count: 2/count: 0/" job.yaml >zero.yaml &&
+    rejects "zero.yaml:.*count" jobspec zero.yaml &&
+    sed "s/with:/wiht:/" job.yaml >typo.yaml &&
+    rejects "typo.yaml:.*wiht" jobspec typo.yaml
+'
+
+test_expect_success 'a malformed shape is refused with its column' '
+    rejects "shape .slot/\[core;.*, column [0-9]*: " jobspec "slot/[core;;gpu]"
+'
+
+test_expect_success 'a bad duration is refused' '
+    rejects "--time .soon." jobspec --time soon slot/core
+'
+
+test_expect_success 'standard input is one request at most' '
+    rejects "standard input can be read only once" jobspec - - <job.yaml
+'
+
+test_expect_success 'one bad request leaves no results at all' '
+    rejects "shape .slot=0/core." jobspec slot/core slot=0/core &&
+    rejects "shape .slot=0/core." match --cluster node/core slot/core slot=0/core
+'
+
+test_done

@@ -1,0 +1,138 @@
+#!/bin/sh
+
+test_description='Placements, refusals and policies'
+
+. "$(dirname "$0")/setup.sh"
+
+# places CLUSTER ARGUMENT...: every request is placed, as JSON in 'out'.
+places() {
+    exits 0 match -F json --cluster "$@"
+}
+
+# For each job, "NODE:CORES" of each slot.
+cores='[.slots[] | "\(.node):\(.ids.core)"] | join("+")'
+nodes='[.slots[].node] | unique | join("+")'
+
+test_expect_success 'each request sees the earlier ones' '
+    places node/core=6 slot/core=2 slot=2/core slot/core=2 &&
+    json_is .id "1 2 3" &&
+    json_is "$cores" "node0:0-1 node0:2+node0:3 node0:4-5"
+'
+
+test_expect_success 'the table is the default, and names the node and cores' '
+    exits 0 match --cluster node/core=6 --hosts oak slot/core=5 &&
+    grep oak out | grep 0-4
+'
+
+test_expect_success 'a request that does not fit now exits 1' '
+    exits 1 match --cluster node/core=6 slot/core=4 slot/core=3 &&
+    grep "^job 2 does not fit now: .*core" out &&
+    test ! -s err
+'
+
+test_expect_success 'a request that can never fit exits 3' '
+    exits 3 match --cluster node/core=6 slot/core=7 "slot/[core;tpu]" &&
+    grep "^job 1 can never fit: .*7 core" out &&
+    grep "^job 2 can never fit: .*tpu" out
+'
+
+test_expect_success 'all are answered, and the highest status is given' '
+    exits 3 match -F json --cluster node/core=6 \
+        slot/core=4 slot/core=7 slot/core=3 slot/core=2 &&
+    json_is .status "allocated unsatisfiable busy allocated" &&
+    json_is "select(.reason) | .id" "2 3"
+'
+
+test_expect_success 'a refused request holds nothing' '
+    exits 3 match -F json --cluster "node/[core=2;gpu]" \
+        "slot/[core=2;gpu=2]" "slot/[core=2;gpu]" &&
+    json_is .status "unsatisfiable allocated"
+'
+
+test_expect_success 'dot leaves refusals to standard error' '
+    exits 1 match -F dot --cluster node/core slot/core slot/core &&
+    grep graph out &&
+    ! grep "does not fit" out &&
+    grep "^mortise: job 2 does not fit now: " err
+'
+
+test_expect_success 'a request that makes no sense on the graph is bad input' '
+    rejects "shape .slot/core=1{unit:GiB}." \
+        match --cluster node/core=4 slot/core "slot/core=1{unit:GiB}"
+'
+
+test_expect_success 'an unknown policy or format is bad input' '
+    rejects "--policy: .*fastest" match --cluster node/core -P fastest slot/core &&
+    rejects "--format .png." match --cluster node/core -F png slot/core=2
+'
+
+test_expect_success '--time is the duration, which is otherwise unlimited' '
+    places node/core --time 2h slot/core &&
+    json_is ".start, .duration" "0 7200" &&
+    places node/core slot/core &&
+    json_is .duration 0
+'
+
+test_expect_success '--reserve books the earliest start' '
+    places node/core=3 --time 5m --reserve slot/core=2 slot/core=3 slot/core &&
+    json_is ".status, .start" "allocated 0 reserved 300 allocated 0"
+'
+
+test_expect_success 'memory is rounded up to chunks' '
+    places "node/[core;memory=4GiB]" --chunk 1GiB "slot/[core;memory=1025MiB]" &&
+    json_is .slots[0].amounts.memory 2147483648
+'
+
+test_expect_success 'numa keeps cores, GPU and memory in one domain' '
+    places "node/numa=3/[core=5;gpu;memory=10GiB]" \
+        "slot=3/[core=2;gpu;memory=3GiB]" &&
+    json_is ".slots[].ids | .numa, .core, .gpu" "0 0-1 0 1 5-6 1 2 10-11 2" &&
+    json_is .slots[].remote_memory "0 0 0"
+'
+
+test_expect_success 'numa takes the node that fits best' '
+    places "[node/core=9;node/core=3;node/core=5]" slot/core=4 slot/core=3 &&
+    json_is "$nodes" "node2 node1"
+'
+
+test_expect_success 'numa spills memory where numa-strict refuses' '
+    cluster="node/numa=2/[core=3;memory=5GiB]" &&
+    places "$cluster" -P numa "slot/[core;memory=6GiB]" &&
+    json_is .slots[0].remote_memory 1073741824 &&
+    exits 3 match --cluster "$cluster" -P numa-strict "slot/[core;memory=6GiB]"
+'
+
+test_expect_success 'locality goes to the rack that holds the whole job' '
+    places rack=2/node=3/core=5 -P locality \
+        node/slot/core=5 node=3/slot/core=5 &&
+    json_is "$nodes" "node0 node3+node4+node5"
+'
+
+test_expect_success 'low starts from the lowest ids' '
+    places node=3/core=5 -P low slot/core=2 slot/core=4 slot/core=3 &&
+    json_is "$cores" "node0:0-1 node1:0-3 node0:2-4"
+'
+
+test_expect_success 'high starts from the highest ids' '
+    places node=3/core=5 -P high slot/core=2 slot/core=4 slot/core=3 &&
+    json_is "$cores" "node2:3-4 node1:1-4 node2:0-2"
+'
+
+test_expect_success 'first goes where most cores are free' '
+    places node=3/core=5 -P first slot/core=3 slot/core slot/core=2 slot/core &&
+    json_is "$nodes" "node2 node1 node0 node1"
+'
+
+for policy in numa numa-strict locality low high first; do
+    test_expect_success "$policy gives out every core exactly once" '
+        exits 1 match -F json -P $policy \
+            --cluster rack=2/node=2/socket=2/numa/core=3 \
+            slot=7/core slot=11/core slot=6/core slot/core &&
+        json_is .status "allocated allocated allocated busy" &&
+        jq -r ".slots[]? | .node + \":\" + .ids.core" out >held &&
+        test "$(wc -l <held)" -eq 24 &&
+        test "$(sort -u held | wc -l)" -eq 24
+    '
+done
+
+test_done
