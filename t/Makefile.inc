@@ -20,3 +20,7 @@ check_PROGRAMS =
 
 # sharness scripts, each of which sources setup.sh.
 dist_check_SCRIPTS =
+dist_check_SCRIPTS += t/t0001-usage.t
+dist_check_SCRIPTS += t/t0002-source.t
+dist_check_SCRIPTS += t/t0003-request.t
+dist_check_SCRIPTS += t/t0004-match.t
