@@ -24,3 +24,4 @@ dist_check_SCRIPTS += t/t0001-usage.t
 dist_check_SCRIPTS += t/t0002-source.t
 dist_check_SCRIPTS += t/t0003-request.t
 dist_check_SCRIPTS += t/t0004-match.t
+dist_check_SCRIPTS += t/t0005-exports.t

@@ -1,0 +1,29 @@
+#!/bin/sh
+
+test_description='The shared library exports the public interface, and no more'
+
+. "$(dirname "$0")/setup.sh"
+
+library=$MORTISE_BUILD_DIR/.libs/libmortise.so
+top=$SHARNESS_TEST_SRCDIR/..
+
+if ! test -f "$library"; then
+    skip_all="the shared library is not built"
+    test_done
+fi
+
+test_expect_success 'the version script lists what the headers declare' '
+    cat "$top"/include/mortise/*.h |
+        grep -oE "\bmortise_[a-z0-9_]+ \(" | tr -d " (" | sort -u >declared &&
+    grep -x mortise_match declared &&
+    grep -oE "mortise_[a-z0-9_]+" "$top/libmortise.map" | sort >listed &&
+    test_cmp declared listed
+'
+
+test_expect_success 'the library defines exactly those' '
+    nm -D --defined-only "$library" |
+        sed -n "s/^[0-9a-f]* [^A] \([^@]*\).*/\1/p" | sort >exported &&
+    test_cmp declared exported
+'
+
+test_done
