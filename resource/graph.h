@@ -28,8 +28,12 @@
 #include "util/text.h"
 
 enum {
-    GRAPH_MAX_TYPES = 64, /* so that a set of types is one word */
-    GRAPH_MAX_DEPTH = 32, /* of any path, in vertices */
+    GRAPH_MAX_TYPES = 64,     /* so that a set of types is one word */
+    GRAPH_MAX_DEPTH = 32,     /* of any path, in vertices */
+    GRAPH_MAX_BITS = 1 << 24, /* of one layout */
+    GRAPH_MAX_HOLDERS = 1 << 22,
+    GRAPH_MAX_LINKS = 1 << 25,
+    ID_MAX_DIGITS = 19,
     GRAPH_CONTAINMENT = 0,
     NO_TYPE = -1,
 };
@@ -115,9 +119,10 @@ struct holder {
     const char *basename;
     const char *name; /* NULL if basename and id */
     const struct properties *properties;
-    uint64_t *down; /* the bits that are themselves marked down, or NULL */
-    uint32_t node;  /* the node that it is or lies in, or NO_HOLDER */
-    int rank;       /* that node's, or -1 */
+    const uint64_t *down; /* the bits that are themselves marked down, or NULL;
+ shared between holders, so replaced and never written */
+    uint32_t node;        /* the node that it is or lies in, or NO_HOLDER */
+    int rank;             /* that node's, or -1 */
 
     uint32_t first_child; /* in the graph's 'children' */
     uint32_t nchildren;
@@ -195,14 +200,24 @@ void graph_name (const mortise_graph_t *graph,
                  mortise_vertex_t vertex,
                  struct text *out);
 
+/* The id that follows 'basename' in the 'length' bytes of 'name': -1 if nothing
+ * does, and NOT_AN_ID if the name is not made that way.
+ */
+#define NOT_AN_ID (-2)
+int64_t name_id (const char *name, size_t length, const char *basename);
+
+/* The number that is written, with no leading zero, or NOT_AN_ID. */
+int64_t digits_id (const char *digits, size_t length);
+
 /* A graph with the same vertices, numbered alike, that shares nothing. */
 mortise_graph_t *graph_copy (const mortise_graph_t *graph);
 
 /* Properties that discovery sets, and that bind a placement to hardware. */
 #define PROPERTY_CPUS "cpus" /* core: its threads' OS indexes, an idset */
-#define PROPERTY_OS_INDEX "os_index" /* numa, hbm, farmem: the OS's NUMA node \
-                                      */
-#define PROPERTY_VENDOR "vendor"     /* gpu: nvidia, amd, ... */
+#define PROPERTY_OS_INDEX                                                 \
+    "os_index"                   /* numa, hbm, farmem: the OS's NUMA node \
+                                  */
+#define PROPERTY_VENDOR "vendor" /* gpu: nvidia, amd, ... */
 #define PROPERTY_VENDOR_INDEX "vendor_index" /* gpu */
 #define PROPERTY_MODEL "model"
 #define PROPERTY_PARTITION "partition"
