@@ -17,6 +17,11 @@ clean-local:
 
 # cmocka programs, each made from the C file of its name.
 check_PROGRAMS =
+check_PROGRAMS += t/unit/readers
+check_PROGRAMS += t/unit/quantity
+check_PROGRAMS += t/unit/hostlist
+check_PROGRAMS += t/unit/idset
+check_PROGRAMS += t/unit/text
 
 # sharness scripts, each of which sources setup.sh.
 dist_check_SCRIPTS =
