@@ -1,7 +1,20 @@
 # The graph, its builder and its readers.
 
+libinternal_la_SOURCES += resource/builder.c
 libinternal_la_SOURCES += resource/builder.h
+libinternal_la_SOURCES += resource/classes.c
+libinternal_la_SOURCES += resource/copy.c
+libinternal_la_SOURCES += resource/draft.h
+libinternal_la_SOURCES += resource/finish.c
+libinternal_la_SOURCES += resource/graph.c
 libinternal_la_SOURCES += resource/graph.h
+libinternal_la_SOURCES += resource/holders.c
+libinternal_la_SOURCES += resource/intern.c
+libinternal_la_SOURCES += resource/intern.h
+libinternal_la_SOURCES += resource/items.h
+libinternal_la_SOURCES += resource/layouts.c
+libinternal_la_SOURCES += resource/outline.c
+libinternal_la_SOURCES += resource/path.c
 libinternal_la_SOURCES += resource/readers/describe.c
 libinternal_la_SOURCES += resource/readers/discover.c
 libinternal_la_SOURCES += resource/readers/gpus.c
@@ -12,3 +25,5 @@ libinternal_la_SOURCES += resource/readers/topology.c
 libinternal_la_SOURCES += resource/readers/topology.h
 libinternal_la_SOURCES += resource/readers/xml.c
 libinternal_la_SOURCES += resource/readers/xml.h
+libinternal_la_SOURCES += resource/siblings.c
+libinternal_la_SOURCES += resource/walk.c
