@@ -17,6 +17,7 @@ clean-local:
 
 # cmocka programs, each made from the C file of its name.
 check_PROGRAMS =
+check_PROGRAMS += t/unit/graph
 check_PROGRAMS += t/unit/readers
 check_PROGRAMS += t/unit/quantity
 check_PROGRAMS += t/unit/hostlist
