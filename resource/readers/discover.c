@@ -83,6 +83,9 @@ static int load_machine (hwloc_topology_t topology, mortise_error_t *error)
 
     if (path && *path)
         return load_override (topology, path, error);
+    /* That component would connect to X displays, which are of no use here. */
+    hwloc_topology_set_components (
+        topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "gl");
     if (hwloc_topology_load (topology) < 0 || keep_usable_cpus (topology) < 0)
         return error_set (error, errno, "cannot discover this machine: %s",
                           strerror (errno));
