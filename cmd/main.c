@@ -1,6 +1,7 @@
 /* The mortise command: find the subcommand, and run it. */
 
 #include <mortise/base.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cmd/cmd.h"
@@ -61,6 +62,8 @@ int main (int argc, char **argv)
         print_help (stderr);
         return STATUS_INVALID;
     }
+    /* hwloc would print its own complaints beside ours. */
+    setenv ("HWLOC_HIDE_ERRORS", "2", 0);
     status = dispatch (argc - 1, argv + 1);
 
     /* A full disk must not pass for a complete answer. */

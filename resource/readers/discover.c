@@ -9,6 +9,7 @@
 #include "resource/readers/nodes.h"
 #include "resource/readers/topology.h"
 #include "resource/readers/xml.h"
+#include "util/array.h"
 #include "util/error.h"
 
 static int load_text (hwloc_topology_t topology,
@@ -79,13 +80,17 @@ static int keep_usable_cpus (hwloc_topology_t topology)
 
 static int load_machine (hwloc_topology_t topology, mortise_error_t *error)
 {
+    /* "gl" connects to X displays. "pci" leaks, and adds only names to the
+     * devices that hwloc finds in sysfs.
+     */
+    static const char *const unwanted[] = {"gl", "pci"};
     const char *path = getenv ("HWLOC_XMLFILE");
 
     if (path && *path)
         return load_override (topology, path, error);
-    /* That component would connect to X displays, which are of no use here. */
-    hwloc_topology_set_components (
-        topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "gl");
+    for (size_t i = 0; i < ARRAY_SIZE (unwanted); i++)
+        hwloc_topology_set_components (
+            topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, unwanted[i]);
     if (hwloc_topology_load (topology) < 0 || keep_usable_cpus (topology) < 0)
         return error_set (error, errno, "cannot discover this machine: %s",
                           strerror (errno));
