@@ -1,0 +1,226 @@
+/* A graph in JSON Graph Format, written as it is walked. */
+
+#include <stdlib.h>
+
+#include "writers/jgf.h"
+
+int jgf_open (struct jgf *jgf,
+              const mortise_graph_t *graph,
+              const char *newline,
+              struct text *out)
+{
+    *jgf = (struct jgf){
+        .graph = graph,
+        .out = out,
+        .newline = newline,
+        .empty = true,
+        .numbers = calloc ((size_t)graph->nholders + 1, sizeof (int64_t)),
+        .parent = MORTISE_NO_VERTEX,
+    };
+    if (!jgf->numbers)
+        return -1;
+    for (uint32_t h = 0; h < graph->nholders; h++)
+        jgf->numbers[h + 1] = jgf->numbers[h] + graph->holders[h].layout->nbits;
+    text_put (out, "{\"graph\": {\"nodes\": [");
+    return 0;
+}
+
+static void next_element (struct jgf *jgf)
+{
+    if (!jgf->empty)
+        text_char (jgf->out, ',');
+    text_put (jgf->out, jgf->newline);
+    jgf->empty = false;
+}
+
+static int64_t number (const struct jgf *jgf, mortise_vertex_t vertex)
+{
+    return jgf->numbers[vertex_holder (vertex)] + vertex_bit (vertex);
+}
+
+static void put_string (struct text *out, const char *before, const char *value)
+{
+    text_put (out, before);
+    text_json (out, value);
+}
+
+static void put_integer (struct text *out, const char *before, int64_t value)
+{
+    text_put (out, before);
+    text_int (out, value);
+}
+
+static void put_properties (struct text *out,
+                            const struct properties *properties)
+{
+    if (!properties || properties->count == 0)
+        return;
+    for (uint32_t i = 0; i < properties->count; i++) {
+        put_string (out, i ? ", " : ", \"properties\": {",
+                    properties->at[i].key);
+        put_string (out, ": ", properties->at[i].value);
+    }
+    text_char (out, '}');
+}
+
+static mortise_vertex_t parent_in (const mortise_graph_t *graph,
+                                   mortise_vertex_t vertex,
+                                   uint32_t subsystem)
+{
+    uint32_t parent;
+
+    if (vertex_bit (vertex))
+        return mortise_vertex_parent (graph, vertex);
+    parent = graph_parent (graph, vertex_holder (vertex), subsystem);
+    return parent == NO_HOLDER ? MORTISE_NO_VERTEX : vertex_make (parent, 0);
+}
+
+static void put_path (struct text *out,
+                      const mortise_graph_t *graph,
+                      mortise_vertex_t vertex,
+                      uint32_t subsystem)
+{
+    if (vertex == MORTISE_NO_VERTEX)
+        return;
+    put_path (out, graph, parent_in (graph, vertex, subsystem), subsystem);
+    text_char (out, '/');
+    graph_name (graph, vertex, out);
+}
+
+/* The path of a vertex inside a layout, which is in containment alone. */
+static void put_inner_path (struct jgf *jgf, mortise_vertex_t vertex)
+{
+    mortise_vertex_t parent = mortise_vertex_parent (jgf->graph, vertex);
+    size_t length;
+
+    if (parent != jgf->parent) {
+        jgf->parent = parent;
+        jgf->path.length = 0;
+        put_path (&jgf->path, jgf->graph, parent, GRAPH_CONTAINMENT);
+        text_char (&jgf->path, '/');
+    }
+    length = jgf->path.length;
+    graph_name (jgf->graph, vertex, &jgf->path);
+    put_string (jgf->out,
+                "\"containment\": ", lend_text (&jgf->path, jgf->out));
+    jgf->path.length = length;
+}
+
+static void put_holder_paths (struct jgf *jgf, uint32_t holder)
+{
+    const mortise_graph_t *graph = jgf->graph;
+    const char *separator = "";
+
+    for (uint32_t s = 0; s < graph->nsubsystems; s++) {
+        if (graph->subsystems[s].root != holder
+            && graph_parent (graph, holder, s) == NO_HOLDER)
+            continue;
+        jgf->scratch.length = 0;
+        put_path (&jgf->scratch, graph, vertex_make (holder, 0), s);
+        put_string (jgf->out, separator, graph->subsystems[s].name);
+        put_string (jgf->out, ": ", lend_text (&jgf->scratch, jgf->out));
+        separator = ", ";
+    }
+}
+
+void jgf_vertex (struct jgf *jgf, mortise_vertex_t vertex)
+{
+    const mortise_graph_t *graph = jgf->graph;
+    const struct holder *holder = &graph->holders[vertex_holder (vertex)];
+    uint32_t bit = vertex_bit (vertex);
+    const struct run *run =
+        &holder->layout->runs[layout_run (holder->layout, bit)];
+    struct text *out = jgf->out;
+
+    next_element (jgf);
+    put_integer (out, "{\"id\": \"", number (jgf, vertex));
+    put_string (out,
+                "\", \"metadata\": {\"type\": ", graph->types[run->type].name);
+    put_string (out,
+                ", \"basename\": ", bit ? run->basename : holder->basename);
+    text_put (out, ", \"name\": ");
+    put_json_name (out, graph, vertex, &jgf->scratch);
+    put_integer (out, ", \"id\": ", mortise_vertex_id (graph, vertex));
+    put_integer (out, ", \"uniq_id\": ", number (jgf, vertex));
+    put_integer (out, ", \"rank\": ", holder->rank);
+    put_integer (out, ", \"status\": ", holder_down (holder, bit));
+    put_integer (out, ", \"size\": ", graph->classes[run->class].size);
+    put_string (out, ", \"unit\": ", graph->classes[run->class].unit);
+    if (graph->types[run->type].chunked)
+        text_put (out, ", \"chunked\": true");
+    put_properties (out, graph_properties (graph, vertex));
+    text_put (out, ", \"paths\": {");
+    if (bit)
+        put_inner_path (jgf, vertex);
+    else
+        put_holder_paths (jgf, vertex_holder (vertex));
+    text_put (out, "}}}");
+}
+
+void jgf_edges (struct jgf *jgf)
+{
+    text_put (jgf->out, jgf->newline);
+    text_put (jgf->out, "], \"edges\": [");
+    jgf->empty = true;
+}
+
+void jgf_edge (struct jgf *jgf,
+               mortise_vertex_t parent,
+               mortise_vertex_t child,
+               uint32_t subsystem)
+{
+    next_element (jgf);
+    put_integer (jgf->out, "{\"source\": \"", number (jgf, parent));
+    put_integer (jgf->out, "\", \"target\": \"", number (jgf, child));
+    text_char (jgf->out, '"');
+    if (subsystem != GRAPH_CONTAINMENT) {
+        put_string (jgf->out, ", \"metadata\": {\"subsystem\": ",
+                    jgf->graph->subsystems[subsystem].name);
+        text_char (jgf->out, '}');
+    }
+    text_char (jgf->out, '}');
+}
+
+void jgf_close (struct jgf *jgf)
+{
+    text_put (jgf->out, jgf->newline);
+    text_put (jgf->out, "]}}");
+    free (jgf->numbers);
+    text_free (&jgf->path);
+    text_free (&jgf->scratch);
+}
+
+/* Edges go by child, so that a vertex's first parent is read first. */
+static void put_edges_into (struct jgf *jgf, uint32_t h)
+{
+    const mortise_graph_t *graph = jgf->graph;
+    const struct holder *holder = &graph->holders[h];
+
+    for (uint32_t i = 0; i < holder->nparents; i++) {
+        const struct link *link = &graph->parents[holder->first_parent + i];
+
+        jgf_edge (jgf, vertex_make (link->parent, 0), vertex_make (h, 0),
+                  link->subsystem);
+    }
+    for (uint32_t bit = 1; bit < holder->layout->nbits; bit++)
+        jgf_edge (jgf, mortise_vertex_parent (graph, vertex_make (h, bit)),
+                  vertex_make (h, bit), GRAPH_CONTAINMENT);
+}
+
+int write_jgf (const struct subject *subject, struct text *out)
+{
+    const mortise_graph_t *graph = subject->graph;
+    struct jgf jgf;
+
+    if (jgf_open (&jgf, graph, "\n", out) < 0)
+        return -1;
+    for (uint32_t h = 0; h < graph->nholders && !out->failure; h++)
+        for (uint32_t bit = 0; bit < graph->holders[h].layout->nbits; bit++)
+            jgf_vertex (&jgf, vertex_make (h, bit));
+    jgf_edges (&jgf);
+    for (uint32_t h = 0; h < graph->nholders && !out->failure; h++)
+        put_edges_into (&jgf, h);
+    jgf_close (&jgf);
+    text_char (out, '\n');
+    return 0;
+}

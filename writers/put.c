@@ -1,0 +1,140 @@
+/* Pieces of output that several formats share. */
+
+#include <errno.h>
+#include <inttypes.h>
+
+#include "util/hostlist.h"
+#include "util/quantity.h"
+#include "writers/writers.h"
+
+const char *lend_text (struct text *text, struct text *out)
+{
+    text_char (text, '\0');
+    if (text->failure) {
+        out->failure = text->failure;
+        return "";
+    }
+    text->length--;
+    return text->data;
+}
+
+void put_plain (struct text *out, const char *string)
+{
+    for (; *string; string++) {
+        unsigned char c = (unsigned char)*string;
+
+        if (c < ' ' || c == 0x7f)
+            text_printf (out, "\\x%02x", c);
+        else
+            text_char (out, *string);
+    }
+}
+
+void put_json_name (struct text *out,
+                    const mortise_graph_t *graph,
+                    mortise_vertex_t vertex,
+                    struct text *scratch)
+{
+    scratch->length = 0;
+    graph_name (graph, vertex, scratch);
+    text_json (out, lend_text (scratch, out));
+}
+
+static void names_flush (struct names *names)
+{
+    if (names->hosts && hosts_count (names->hosts)) {
+        text_put (&names->list, names->list.length ? "," : "");
+        hosts_write (names->hosts, &names->list);
+    }
+    hosts_destroy (names->hosts);
+    names->hosts = NULL;
+}
+
+void names_add (struct names *names,
+                const mortise_graph_t *graph,
+                mortise_vertex_t vertex)
+{
+    const char *name;
+
+    names->name.length = 0;
+    graph_name (graph, vertex, &names->name);
+    name = lend_text (&names->name, &names->list);
+    if (!names->hosts)
+        names->hosts = hosts_create ();
+    if (names->hosts && hosts_append (names->hosts, name) == 0)
+        return;
+    if (errno != EINVAL) {
+        names->list.failure = errno;
+        return;
+    }
+
+    /* A hostlist cannot express this name, so it stands alone. */
+    names_flush (names);
+    text_put (&names->list, names->list.length ? "," : "");
+    text_put (&names->list, name);
+}
+
+void names_finish (struct names *names, struct text *out)
+{
+    names_flush (names);
+    put_plain (out, lend_text (&names->list, out));
+    text_free (&names->list);
+    text_free (&names->name);
+}
+
+void put_number (struct text *out, const struct type *type, int64_t amount)
+{
+    int64_t rest = type->bytes ? 0 : amount % MILLI;
+
+    text_int (out, type->bytes ? amount : amount / MILLI);
+    if (rest)
+        text_char (out, '.');
+    for (; rest; rest = rest * 10 % MILLI)
+        text_char (out, (char)('0' + rest * 10 / MILLI));
+}
+
+void put_amount (struct text *out, const struct type *type, int64_t amount)
+{
+    /* A pool given in GB would be hard to recognise in GiB. */
+    if (type->bytes && (type->scale % 1000 || amount % type->scale)) {
+        text_bytes (out, amount);
+        return;
+    }
+    put_number (out, type, type->bytes ? amount / type->scale : amount);
+    if (*type->unit) {
+        text_char (out, ' ');
+        put_plain (out, type->unit);
+    }
+}
+
+void put_json_amounts (struct text *out,
+                       const mortise_graph_t *graph,
+                       uint64_t types,
+                       const int64_t *amounts)
+{
+    text_char (out, '{');
+    for (uint64_t rest = types; rest; rest &= rest - 1) {
+        int type = __builtin_ctzll (rest);
+
+        text_put (out, rest == types ? "" : ", ");
+        text_json (out, graph->types[type].name);
+        text_put (out, ": ");
+        put_number (out, &graph->types[type], amounts[type]);
+    }
+    text_char (out, '}');
+}
+
+void put_job (struct text *out, const struct subject *subject)
+{
+    const mortise_placement_t *placement = subject->placement;
+
+    text_printf (out, "job %" PRIu64 ": %s, start ", subject->id,
+                 placement->reserved ? "reserved" : "allocated");
+    text_real (out, placement->start);
+    text_put (out, ", duration ");
+    if (placement->duration > 0) {
+        text_real (out, placement->duration);
+        text_put (out, " s");
+    } else
+        text_put (out, "unlimited");
+}

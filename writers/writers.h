@@ -1,0 +1,88 @@
+/* The formats, and what they have in common.
+ *
+ * A writer appends to 'out'. It returns -1 if it runs out of memory itself;
+ * failures of 'out' are found when that is finished.
+ */
+
+#ifndef WRITERS_WRITERS_H
+#define WRITERS_WRITERS_H
+
+#include "resource/graph.h"
+#include "traverser/entries.h"
+#include "util/bits.h"
+#include "util/text.h"
+
+/* What is to be written: a graph, alone or with what is held in it. */
+struct subject {
+    const mortise_graph_t *graph;
+    const mortise_matcher_t *matcher;     /* for all its jobs, or NULL */
+    const mortise_placement_t *placement; /* for one job, or NULL */
+    uint64_t id;                          /* that job's */
+};
+
+int write_tree (const struct subject *subject, struct text *out);
+int write_dot (const struct subject *subject, struct text *out);
+int write_nodes (const struct subject *subject, struct text *out);
+int write_jgf (const struct subject *subject, struct text *out);
+int write_table (const struct subject *subject, struct text *out);
+int write_slots (const struct subject *subject, struct text *out);
+
+/* Whether the vertex is itself marked down. */
+static inline bool holder_down (const struct holder *holder, uint32_t bit)
+{
+    return holder->down && bits_test (holder->down, bit);
+}
+
+/* Whether this is the edge under which its child is listed. */
+static inline bool link_first (const mortise_graph_t *graph,
+                               const struct link *link,
+                               uint32_t subsystem)
+{
+    return link->subsystem == subsystem
+           && graph_parent (graph, link->child, subsystem) == link->parent;
+}
+
+/* Terminate text in memory and lend it, until it is next added to. If it has
+ * failed, the failure passes to 'out' and the string is empty.
+ */
+const char *lend_text (struct text *text, struct text *out);
+
+/* Untrusted text for a terminal, with control characters as \xNN. */
+void put_plain (struct text *out, const char *string);
+
+/* The vertex's name as a JSON string. 'scratch' is overwritten. */
+void put_json_name (struct text *out,
+                    const mortise_graph_t *graph,
+                    mortise_vertex_t vertex,
+                    struct text *scratch);
+
+/* Names on their way to a hostlist for people. A zeroed struct has none, and
+ * names_finish() ends its life, passing any failure to 'out'.
+ */
+struct names {
+    struct text list;
+    struct hosts *hosts; /* those not yet in 'list' */
+    struct text name;
+};
+
+void names_add (struct names *names,
+                const mortise_graph_t *graph,
+                mortise_vertex_t vertex);
+void names_finish (struct names *names, struct text *out);
+
+/* An amount as a bare number: bytes, or a count. */
+void put_number (struct text *out, const struct type *type, int64_t amount);
+
+/* An amount for people: "8 GiB", "0.5", "300 W". */
+void put_amount (struct text *out, const struct type *type, int64_t amount);
+
+/* A JSON object of the amounts of the given set of types. */
+void put_json_amounts (struct text *out,
+                       const mortise_graph_t *graph,
+                       uint64_t types,
+                       const int64_t *amounts);
+
+/* "job 1: allocated, start 0, duration unlimited" */
+void put_job (struct text *out, const struct subject *subject);
+
+#endif
