@@ -475,8 +475,7 @@ static int label_slots (struct parser *p)
     size_t i;
     json_t *slot;
 
-    json_array_foreach (p->unlabelled, i, slot)
-    {
+    json_array_foreach (p->unlabelled, i, slot) {
         char label[32] = "default";
 
         do {

@@ -1,0 +1,21 @@
+/* Documents: JSON or YAML text, read into JSON values. */
+
+#ifndef UTIL_DOCUMENT_H
+#define UTIL_DOCUMENT_H
+
+#include <jansson.h>
+#include <mortise/base.h>
+
+enum {
+    DOCUMENT_MAX_SIZE = 8 << 20,
+    DOCUMENT_MAX_DEPTH = 64,
+};
+
+/* Read one document, in UTF-8 or in UTF-16 with a byte order mark.
+ *
+ * YAML aliases share their anchor's value, so copy before changing one.
+ * Scalars are typed as in YAML 1.2, but only decimal numbers are numbers.
+ */
+json_t *document_parse (const char *text, size_t size, mortise_error_t *error);
+
+#endif
