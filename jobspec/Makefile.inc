@@ -1,5 +1,12 @@
 # Requests.
 
+libinternal_la_SOURCES += jobspec/constraint.c
 libinternal_la_SOURCES += jobspec/constraint.h
+libinternal_la_SOURCES += jobspec/count.c
 libinternal_la_SOURCES += jobspec/count.h
+libinternal_la_SOURCES += jobspec/jobspec.c
 libinternal_la_SOURCES += jobspec/jobspec.h
+libinternal_la_SOURCES += jobspec/read.h
+libinternal_la_SOURCES += jobspec/resources.c
+libinternal_la_SOURCES += jobspec/shape.c
+libinternal_la_SOURCES += jobspec/tasks.c

@@ -1,0 +1,326 @@
+/* Constraints: read from Flux RFC 31, tested, and written as in RFC 35. */
+
+#include "jobspec/constraint.h"
+
+#include <stdlib.h>
+
+#include "jobspec/read.h"
+#include "util/hostlist.h"
+
+enum {
+    MAX_TERMS = 1 << 16
+};
+
+enum term_kind {
+    TERM_ALL,
+    TERM_ANY,
+    TERM_PROPERTY,
+    TERM_HOSTS,
+    TERM_RANKS,
+};
+
+struct constraint {
+    enum term_kind kind;
+    bool negated;
+    const char *key;   /* of a property */
+    const char *value; /* that it must have, or NULL */
+    struct hosts *hosts;
+    const struct ids *ranks;
+    struct constraint *terms;
+    struct constraint *next;
+    const char *text; /* of the outermost term alone */
+};
+
+/* Testing */
+
+static bool holds (const struct constraint *c,
+                   const struct constraint_node *node)
+{
+    bool decisive = c->kind == TERM_ANY;
+    const char *value;
+
+    switch (c->kind) {
+        case TERM_PROPERTY:
+            value = node->property (node->arg, c->key);
+            return value && (!c->value || strcmp (value, c->value) == 0);
+        case TERM_HOSTS:
+            return hosts_has (c->hosts, node->name);
+        case TERM_RANKS:
+            return ids_has (c->ranks, node->rank);
+        default:
+            for (const struct constraint *t = c->terms; t; t = t->next)
+                if (constraint_met (t, node) == decisive)
+                    return decisive;
+            return !decisive;
+    }
+}
+
+bool constraint_met (const struct constraint *constraint,
+                     const struct constraint_node *node)
+{
+    return holds (constraint, node) != constraint->negated;
+}
+
+/* Writing. No operand holds a quote, so the text is never ambiguous. */
+
+static bool is_plain (const char *word)
+{
+    return !strpbrk (word, " \t\r\n\f\v:,&|()");
+}
+
+static bool is_keyword (const char *word)
+{
+    return strcmp (word, "and") == 0 || strcmp (word, "or") == 0
+           || strcmp (word, "not") == 0;
+}
+
+static void write_property (const struct constraint *c, struct text *out)
+{
+    bool plain = *c->key != '-' && !is_keyword (c->key) && is_plain (c->key)
+                 && (!c->value || is_plain (c->value));
+
+    text_put (out, plain ? "" : "properties:'");
+    text_put (out, c->key);
+    if (c->value)
+        text_printf (out, "=%s", c->value);
+    text_put (out, plain ? "" : "'");
+}
+
+static void write_term (const struct constraint *c,
+                        bool negated,
+                        bool nested,
+                        struct text *out);
+
+static void write_group (const struct constraint *c,
+                         bool negated,
+                         bool nested,
+                         struct text *out)
+{
+    if (!c->terms) {
+        /* RFC 35 has no constants, but no node is in the empty set. */
+        text_put (out,
+                  (c->kind == TERM_ALL) != negated ? "-ranks:''" : "ranks:''");
+        return;
+    }
+    if (!c->terms->next) {
+        write_term (c->terms, negated, nested, out);
+        return;
+    }
+    text_put (out, negated ? "not (" : nested ? "(" : "");
+    for (const struct constraint *t = c->terms; t; t = t->next) {
+        write_term (t, false, true, out);
+        if (t->next)
+            text_put (out, c->kind == TERM_ALL ? " and " : " or ");
+    }
+    text_put (out, negated || nested ? ")" : "");
+}
+
+static void write_term (const struct constraint *c,
+                        bool negated,
+                        bool nested,
+                        struct text *out)
+{
+    negated ^= c->negated;
+    if (c->kind == TERM_ALL || c->kind == TERM_ANY) {
+        write_group (c, negated, nested, out);
+        return;
+    }
+    text_put (out, negated ? "-" : "");
+    if (c->kind == TERM_PROPERTY) {
+        write_property (c, out);
+    } else if (c->kind == TERM_HOSTS) {
+        text_put (out, "hostlist:'");
+        hosts_write (c->hosts, out);
+        text_char (out, '\'');
+    } else {
+        text_put (out, "ranks:'");
+        ids_write (c->ranks, out);
+        text_char (out, '\'');
+    }
+}
+
+const char *constraint_text (const struct constraint *constraint)
+{
+    return constraint->text;
+}
+
+/* Reading. A term is linked in before it is filled, so that one walk releases
+ * a tree that was left half built.
+ */
+
+struct reader {
+    struct arena *arena;
+    int terms;
+};
+
+typedef int (*read_term_f) (struct reader *r,
+                            const struct place *at,
+                            json_t *value,
+                            struct constraint *term);
+
+static struct constraint *add_term (struct reader *r,
+                                    const struct place *at,
+                                    struct constraint **link)
+{
+    if (++r->terms > MAX_TERMS)
+        place_fail (at, "the constraint has more than %d terms", MAX_TERMS);
+    else if (!(*link = arena_calloc (r->arena, 1, sizeof (**link))))
+        place_nomem (at);
+    return *link;
+}
+
+static int read_property (struct reader *r,
+                          const struct place *at,
+                          json_t *value,
+                          struct constraint *term)
+{
+    const char *text = json_string_value (value);
+    const char *bad;
+    size_t length;
+
+    if (!text)
+        return place_fail (at, "expected the name of a property");
+    term->kind = TERM_PROPERTY;
+    term->negated = *text == '^';
+    text += term->negated;
+    if ((length = strcspn (text, "=")) == 0)
+        return place_fail (at, "the property has no name");
+    if (!(term->key = arena_strndup (r->arena, text, length)))
+        return place_nomem (at);
+    if (text[length])
+        term->value = text + length + 1;
+    /* RFC 20 keeps these out of names. */
+    if ((bad = strpbrk (term->key, "!&^`|()")) || (bad = strpbrk (text, "'\"")))
+        return place_fail (at, "the property '%.80s' may not contain %c", text,
+                           *bad);
+    return 0;
+}
+
+static int read_hosts (struct reader *r,
+                       const struct place *at,
+                       json_t *value,
+                       struct constraint *term)
+{
+    const char *text = json_string_value (value);
+
+    (void)r;
+    if (!text || strpbrk (text, "'\""))
+        return place_fail (at, "expected a hostlist, such as \"node[0-3]\"");
+    term->kind = TERM_HOSTS;
+    term->hosts = hosts_parse (text, at->source->error);
+    return term->hosts ? 0 : place_blame (at);
+}
+
+static int read_ranks (struct reader *r,
+                       const struct place *at,
+                       json_t *value,
+                       struct constraint *term)
+{
+    term->kind = TERM_RANKS;
+    return read_ids (r->arena, at, value, &term->ranks);
+}
+
+static int read_operands (struct reader *r,
+                          const struct place *at,
+                          json_t *list,
+                          read_term_f read_term,
+                          struct constraint **link)
+{
+    if (!json_is_array (list))
+        return place_fail (at, "expected a list");
+    for (size_t i = 0; i < json_array_size (list); i++) {
+        struct constraint *term = add_term (r, at, link);
+
+        if (!term
+            || read_term (r, PLACE_INDEX (at, i), json_array_get (list, i),
+                          term)
+                   < 0)
+            return -1;
+        link = &term->next;
+    }
+    return 0;
+}
+
+/* All the operators of a mapping must hold. */
+static int read_mapping (struct reader *r,
+                         const struct place *at,
+                         json_t *value,
+                         struct constraint *all)
+{
+    enum {
+        PROPERTIES,
+        HOSTLIST,
+        RANKS,
+        AND,
+        OR,
+        NOT,
+        KEYS
+    };
+    static const char *const keys[] = {"properties", "hostlist", "ranks",
+                                       "and",        "or",       "not"};
+    static const read_term_f readers[] = {read_property, read_hosts,
+                                          read_ranks,    read_mapping,
+                                          read_mapping,  read_mapping};
+    struct constraint **link = &all->terms;
+    json_t *fields[KEYS];
+
+    all->kind = TERM_ALL;
+    if (place_fields (at, value, keys, KEYS, 0, fields) < 0)
+        return -1;
+    for (int i = 0; i < KEYS; i++) {
+        struct constraint *group;
+
+        if (!fields[i])
+            continue;
+        if (!(group = add_term (r, at, link))
+            || read_operands (r, PLACE_KEY (at, keys[i]), fields[i], readers[i],
+                              &group->terms)
+                   < 0)
+            return -1;
+        /* The RFC has an empty "or" hold always. */
+        if (i == HOSTLIST || i == RANKS || (i == OR && group->terms))
+            group->kind = TERM_ANY;
+        group->negated = i == NOT;
+        link = &group->next;
+    }
+    return 0;
+}
+
+static int keep_text (struct arena *arena,
+                      const struct place *at,
+                      struct constraint *c)
+{
+    struct text out = {0};
+    char *text;
+
+    write_term (c, false, false, &out);
+    if ((text = text_take (&out)))
+        c->text = arena_strdup (arena, text);
+    free (text);
+    return c->text ? 0 : place_nomem (at);
+}
+
+int read_constraint (struct arena *arena,
+                     const struct place *at,
+                     json_t *value,
+                     const struct constraint **constraint)
+{
+    struct reader r = {.arena = arena};
+    struct constraint *top = NULL;
+
+    if (!add_term (&r, at, &top) || read_mapping (&r, at, value, top) < 0
+        || keep_text (arena, at, top) < 0) {
+        constraint_release (top);
+        return -1;
+    }
+    *constraint = top->terms ? top : NULL;
+    return 0;
+}
+
+void constraint_release (const struct constraint *constraint)
+{
+    for (; constraint; constraint = constraint->next) {
+        hosts_destroy (constraint->hosts);
+        constraint_release (constraint->terms);
+    }
+}

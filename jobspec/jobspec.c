@@ -1,0 +1,216 @@
+/* Jobspecs (Flux RFC 14 and 25): their top level and attributes.
+ *
+ * The document is kept as it was read. Setters change the struct alone, and
+ * encoding lays their values over a copy of the document.
+ */
+
+#include "jobspec/jobspec.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "jobspec/read.h"
+#include "util/document.h"
+#include "util/error.h"
+
+static bool is_given (const json_t *value)
+{
+    return value && !json_is_null (value);
+}
+
+static int read_mortise (mortise_jobspec_t *spec,
+                         const struct place *at,
+                         json_t *value)
+{
+    enum {
+        POLICY,
+        EXCLUSIVE,
+        KEYS
+    };
+    static const char *const keys[] = {"policy", "exclusive"};
+    json_t *fields[KEYS];
+
+    if (place_fields (at, value, keys, KEYS, 0, fields) < 0
+        || place_string (at, keys[POLICY], fields[POLICY], &spec->policy) < 0)
+        return -1;
+    return place_bool (at, keys[EXCLUSIVE], fields[EXCLUSIVE],
+                       &spec->exclusive);
+}
+
+/* Other system attributes are for other parts of Flux. */
+static int read_system (mortise_jobspec_t *spec,
+                        const struct place *at,
+                        const json_t *system)
+{
+    json_t *duration = json_object_get (system, "duration");
+    json_t *constraints = json_object_get (system, "constraints");
+    json_t *mortise = json_object_get (system, "mortise");
+
+    if (duration
+        && (!json_is_number (duration)
+            || mortise_jobspec_set_duration (spec, json_number_value (duration))
+                   < 0))
+        return place_fail (PLACE_KEY (at, "duration"),
+                           "expected a number of seconds, 0 or more");
+    if (is_given (mortise)
+        && read_mortise (spec, PLACE_KEY (at, "mortise"), mortise) < 0)
+        return -1;
+    if (!is_given (constraints))
+        return 0;
+    return read_constraint (&spec->arena, PLACE_KEY (at, "constraints"),
+                            constraints, &spec->constraint);
+}
+
+static int read_attributes (mortise_jobspec_t *spec,
+                            const struct place *at,
+                            json_t *value)
+{
+    enum {
+        SYSTEM,
+        USER,
+        KEYS
+    };
+    static const char *const keys[] = {"system", "user"};
+    json_t *fields[KEYS];
+
+    if (!is_given (value))
+        return 0;
+    if (place_fields (at, value, keys, KEYS, 0, fields) < 0)
+        return -1;
+    for (int i = 0; i < KEYS; i++)
+        if (is_given (fields[i]) && !json_is_object (fields[i]))
+            return place_fail (PLACE_KEY (at, keys[i]), "expected a mapping");
+    return read_system (spec, PLACE_KEY (at, keys[SYSTEM]), fields[SYSTEM]);
+}
+
+static int read_top (mortise_jobspec_t *spec, const struct place *at)
+{
+    enum {
+        VERSION,
+        RESOURCES,
+        TASKS,
+        ATTRIBUTES,
+        KEYS
+    };
+    static const char *const keys[] = {"version", "resources", "tasks",
+                                       "attributes"};
+    json_t *fields[KEYS];
+    int64_t version;
+
+    if (!json_is_object (spec->document))
+        return place_fail (at, "a jobspec is a mapping with the keys version, "
+                               "resources, tasks and attributes");
+    if (place_fields (at, spec->document, keys, KEYS, KEYS, fields) < 0)
+        return -1;
+    if (!read_whole (fields[VERSION], &version) || version < 1
+        || version > 9999)
+        return place_fail (PLACE_KEY (at, keys[VERSION]),
+                           "expected a number from 1 to 9999");
+    if (read_resources (&spec->arena, PLACE_KEY (at, keys[RESOURCES]),
+                        fields[RESOURCES], &spec->resources)
+            < 0
+        || read_tasks (PLACE_KEY (at, keys[TASKS]), fields[TASKS]) < 0)
+        return -1;
+    return read_attributes (spec, PLACE_KEY (at, keys[ATTRIBUTES]),
+                            fields[ATTRIBUTES]);
+}
+
+mortise_jobspec_t *read_jobspec (json_t *document, const struct source *source)
+{
+    mortise_jobspec_t *spec = calloc (1, sizeof (*spec));
+    struct place top = {.source = source};
+
+    if (!spec) {
+        json_decref (document);
+        error_nomem (source->error);
+        return NULL;
+    }
+    spec->document = document;
+    if (read_top (spec, &top) < 0) {
+        mortise_jobspec_destroy (spec);
+        return NULL;
+    }
+    return spec;
+}
+
+mortise_jobspec_t *mortise_jobspec_parse (const char *text,
+                                          size_t size,
+                                          mortise_error_t *error)
+{
+    struct source source = {text, size, error};
+    json_t *document = document_parse (text, size, error);
+
+    return document ? read_jobspec (document, &source) : NULL;
+}
+
+void mortise_jobspec_destroy (mortise_jobspec_t *spec)
+{
+    int saved = errno;
+
+    if (!spec)
+        return;
+    constraint_release (spec->constraint);
+    json_decref (spec->document);
+    arena_free (&spec->arena);
+    free (spec);
+    errno = saved;
+}
+
+double mortise_jobspec_duration (const mortise_jobspec_t *spec)
+{
+    return spec->duration;
+}
+
+int mortise_jobspec_set_duration (mortise_jobspec_t *spec, double seconds)
+{
+    if (!isfinite (seconds) || seconds < 0) {
+        errno = EINVAL;
+        return -1;
+    }
+    spec->duration = seconds;
+    return 0;
+}
+
+/* A shallow copy of a mapping, or an empty one in place of a null. json_copy()
+ * would drop the keys that it cannot allocate.
+ */
+static json_t *copy_mapping (json_t *mapping)
+{
+    json_t *copy = json_object ();
+
+    if (json_is_object (mapping) && json_object_update (copy, mapping) < 0) {
+        json_decref (copy);
+        return NULL;
+    }
+    return copy;
+}
+
+/* Put a copy in place of the mapping under 'key', so that it can be changed. */
+static json_t *own_mapping (json_t *parent, const char *key)
+{
+    json_t *copy = copy_mapping (json_object_get (parent, key));
+
+    return json_object_set_new (parent, key, copy) < 0 ? NULL : copy;
+}
+
+static int add_piece (const char *bytes, size_t length, void *out)
+{
+    text_add (out, bytes, length);
+    return 0;
+}
+
+char *mortise_jobspec_encode (const mortise_jobspec_t *spec)
+{
+    size_t flags = JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION (15);
+    json_t *document = copy_mapping (spec->document);
+    json_t *system =
+        own_mapping (own_mapping (document, "attributes"), "system");
+    struct text out = {0};
+
+    if (json_object_set_new (system, "duration", json_real (spec->duration)) < 0
+        || json_dump_callback (document, add_piece, &out, flags) < 0)
+        out.failure = ENOMEM;
+    json_decref (document);
+    return text_take (&out);
+}

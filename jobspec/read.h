@@ -1,0 +1,49 @@
+/* Reading the parts of a jobspec from its document.
+ *
+ * What is read lives in the arena and borrows the document's strings.
+ * Functions that return int give 0, or -1 with an error that names the place.
+ */
+
+#ifndef JOBSPEC_READ_H
+#define JOBSPEC_READ_H
+
+#include "jobspec/jobspec.h"
+#include "util/place.h"
+
+/* Whether a value is a whole number, be it written 4, 4.0 or "4". */
+bool read_whole (const json_t *value, int64_t *number);
+
+/* An idset, or a lone id as an integer. */
+int read_ids (struct arena *arena,
+              const struct place *at,
+              const json_t *value,
+              const struct ids **set);
+
+/* A positive count, in any of its forms. */
+int read_count (struct arena *arena,
+                const struct place *at,
+                json_t *value,
+                struct count *count);
+
+/* This rewrites counts such as 4.0 and "4" as integers in the document. */
+int read_resources (struct arena *arena,
+                    const struct place *at,
+                    json_t *list,
+                    struct request **resources);
+
+/* Tasks are checked but not kept, since they do not bear on a match. */
+int read_tasks (const struct place *at, json_t *list);
+
+/* Gives NULL for a constraint that is plainly always met. */
+int read_constraint (struct arena *arena,
+                     const struct place *at,
+                     json_t *value,
+                     const struct constraint **constraint);
+
+/* Release what a constraint holds outside its arena. Accepts NULL. */
+void constraint_release (const struct constraint *constraint);
+
+/* Make a jobspec of a document, which it takes over even on failure. */
+mortise_jobspec_t *read_jobspec (json_t *document, const struct source *source);
+
+#endif

@@ -1,0 +1,99 @@
+/* The 'tasks' of a jobspec (Flux RFC 14).
+ *
+ * Only their form is checked. Jobspecs written for matching alone often have
+ * no task, or one that names no existing slot, and Fluxion takes those too.
+ */
+
+#include "jobspec/read.h"
+
+static int check_positive (const struct place *at, const json_t *value)
+{
+    int64_t number;
+
+    if (!read_whole (value, &number) || number < 1)
+        return place_fail (at, "expected a positive whole number");
+    return 0;
+}
+
+static int check_per_resource (const struct place *at, json_t *value)
+{
+    enum {
+        TYPE,
+        COUNT,
+        KEYS
+    };
+    static const char *const keys[] = {"type", "count"};
+    json_t *fields[KEYS];
+    const char *type;
+
+    if (place_fields (at, value, keys, KEYS, KEYS, fields) < 0
+        || place_string (at, keys[TYPE], fields[TYPE], &type) < 0)
+        return -1;
+    return check_positive (PLACE_KEY (at, keys[COUNT]), fields[COUNT]);
+}
+
+/* Keys that the RFC does not define are left to sites. */
+static int check_count (const struct place *at, json_t *count)
+{
+    const char *key;
+    json_t *value;
+    int known = 0;
+
+    json_object_foreach (count, key, value) {
+        int rc;
+
+        if (strcmp (key, "per_slot") == 0 || strcmp (key, "total") == 0)
+            rc = check_positive (PLACE_KEY (at, key), value);
+        else if (strcmp (key, "per_resource") == 0)
+            rc = check_per_resource (PLACE_KEY (at, key), value);
+        else
+            continue;
+        if (rc < 0)
+            return -1;
+        known++;
+    }
+    if (known != 1)
+        return place_fail (at, "expected a mapping with exactly one of "
+                               "per_slot, per_resource and total");
+    return 0;
+}
+
+static int check_task (const struct place *at, json_t *task)
+{
+    enum {
+        COMMAND,
+        SLOT,
+        COUNT,
+        DISTRIBUTION,
+        ATTRIBUTES,
+        KEYS
+    };
+    static const char *const keys[] = {"command", "slot", "count",
+                                       "distribution", "attributes"};
+    json_t *fields[KEYS];
+    const char *text;
+
+    if (place_fields (at, task, keys, KEYS, COUNT + 1, fields) < 0
+        || place_string (at, keys[DISTRIBUTION], fields[DISTRIBUTION], &text)
+               < 0)
+        return -1;
+    if (!json_is_array (fields[COMMAND]))
+        return place_fail (PLACE_KEY (at, keys[COMMAND]),
+                           "expected a list: a program and its arguments");
+    if (!json_is_string (fields[SLOT]) && !json_is_integer (fields[SLOT]))
+        return place_fail (PLACE_KEY (at, keys[SLOT]), "expected a label");
+    if (fields[ATTRIBUTES] && !json_is_object (fields[ATTRIBUTES]))
+        return place_fail (PLACE_KEY (at, keys[ATTRIBUTES]),
+                           "expected a mapping");
+    return check_count (PLACE_KEY (at, keys[COUNT]), fields[COUNT]);
+}
+
+int read_tasks (const struct place *at, json_t *list)
+{
+    if (!json_is_array (list))
+        return place_fail (at, "expected a list of tasks");
+    for (size_t i = 0; i < json_array_size (list); i++)
+        if (check_task (PLACE_INDEX (at, i), json_array_get (list, i)) < 0)
+            return -1;
+    return 0;
+}
