@@ -20,6 +20,7 @@ enum {
     PCI_CLASS_ACCELERATOR = 0x1200,
     PCI_VENDOR_AMD = 0x1002,
     PCI_VENDOR_NVIDIA = 0x10de,
+    PCI_VENDOR_INTEL = 0x8086,
 };
 
 /* Those whose numbering is most surely the vendor runtime's come first. */
@@ -145,6 +146,18 @@ static bool is_compute_gpu (const struct hwloc_pcidev_attr_s *pci)
                && pci->class_id == PCI_CLASS_VGA);
 }
 
+/* Whether a GPU's OS device hangs under a PCI device that could be that GPU. */
+static bool is_placed (hwloc_obj_t device)
+{
+    unsigned vendor;
+
+    if (device->parent->type != HWLOC_OBJ_PCI_DEVICE)
+        return false;
+    vendor = device->parent->attr->pcidev.vendor_id;
+    return vendor == PCI_VENDOR_AMD || vendor == PCI_VENDOR_INTEL
+           || vendor == PCI_VENDOR_NVIDIA;
+}
+
 void gpus_warn_unnamed (const mortise_builder_t *builder,
                         hwloc_topology_t topology)
 {
@@ -162,8 +175,7 @@ void gpus_warn_unnamed (const mortise_builder_t *builder,
     }
     /* A GPU that was named, but not placed on the bus, is one of those. */
     while ((object = hwloc_get_next_osdev (topology, object)))
-        if (object->parent->type != HWLOC_OBJ_PCI_DEVICE
-            && gpu_identify (object, &gpu))
+        if (!is_placed (object) && gpu_identify (object, &gpu))
             count--;
     if (first && count > 0)
         builder_warn (builder,
