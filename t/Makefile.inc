@@ -17,11 +17,14 @@ clean-local:
 
 # cmocka programs, each made from the C file of its name.
 check_PROGRAMS =
+check_PROGRAMS += t/unit/document
 check_PROGRAMS += t/unit/graph
+check_PROGRAMS += t/unit/jobspec
 check_PROGRAMS += t/unit/readers
 check_PROGRAMS += t/unit/quantity
 check_PROGRAMS += t/unit/hostlist
 check_PROGRAMS += t/unit/idset
+check_PROGRAMS += t/unit/shape
 check_PROGRAMS += t/unit/text
 
 # sharness scripts, each of which sources setup.sh.

@@ -1,0 +1,175 @@
+/* JSON and YAML documents, and places in them. */
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/array.h"
+#include "util/document.h"
+#include "util/place.h"
+#include "util/suggest.h"
+#include "util/text.h"
+
+#define SIZED(literal) literal, sizeof (literal) - 1
+
+static void good_documents (void **state)
+{
+    static const struct {
+        const char *text;
+        size_t size;
+        const char *json;
+    } cases[] = {
+        {SIZED ("\xef\xbb\xbf\t{\"a\": \"\\ud83d\\ude00\"}"),
+         "{\"a\":\"\xf0\x9f\x98\x80\"}"},
+        {SIZED ("\xef\xbb\xbf"
+                "a: 1\r\nb: x\r\n"),
+         "{\"a\":1,\"b\":\"x\"}"},
+        {SIZED ("\xff\xfe[\0x\0]\0"), "[\"x\"]"},
+        {SIZED ("\xfe\xff\0[\0x\0]"), "[\"x\"]"},
+        {SIZED ("{\"a\": b} # YAML after all"), "{\"a\":\"b\"}"},
+        {SIZED ("[~, True, -4, 3600., .5, '4', !!str 4, !!int '4']"),
+         "[null,true,-4,3600.0,0.5,\"4\",\"4\",4]"},
+        {SIZED ("[no, 010, 1-4, 1e999, +, 99999999999999999999]"),
+         "[\"no\",\"010\",\"1-4\",\"1e999\",\"+\",\"99999999999999999999\"]"},
+        {SIZED ("[&a {x: 1, y: 1}, {y: 2, <<: [*a, {x: 3, z: 3}]}]"),
+         "[{\"x\":1,\"y\":1},{\"x\":1,\"y\":2,\"z\":3}]"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE (cases); i++) {
+        json_t *value = document_parse (cases[i].text, cases[i].size, NULL);
+        char *json = json_dumps (value, JSON_COMPACT | JSON_SORT_KEYS);
+
+        assert_non_null (json);
+        assert_string_equal (json, cases[i].json);
+        free (json);
+        json_decref (value);
+    }
+}
+
+static void check_refusal (const char *text,
+                           size_t size,
+                           int line,
+                           const char *cause)
+{
+    mortise_error_t error;
+
+    assert_null (document_parse (text, size, &error));
+    assert_int_equal (errno, EINVAL);
+    if (error.line != line || !strstr (error.text, cause))
+        fail_msg ("wanted '%s'; line %d: %s", cause, error.line, error.text);
+}
+
+static void bad_documents (void **state)
+{
+    static const struct {
+        const char *text;
+        size_t size;
+        int line;
+        const char *cause;
+    } cases[] = {
+        {SIZED ("# nothing\n"), 0, "empty"},
+        {SIZED ("a: 1\na: 2"), 2, "duplicate"},
+        {SIZED ("{\"a\": 1,\n\"a\": 2}"), 2, "duplicate"},
+        {SIZED ("{\"a\": [1\n}"), 2, "invalid JSON"},
+        {SIZED ("a:\n\tb: 1"), 2, "invalid YAML"},
+        {SIZED ("a: 1\n---\nb: 1"), 2, "second document"},
+        {SIZED ("a: &a [*a]"), 1, "not an anchor"},
+        {SIZED ("<<: 1"), 2, "takes a mapping"},
+        {SIZED ("[a]: 1"), 1, "must be a string"},
+        {SIZED ("a: \"\\0\""), 1, "NUL"},
+        {SIZED ("a: 1\nb: \xe9t\xe9\n"), 2, "UTF-8"},
+        {SIZED ("a\0:\0"), 1, "byte order mark"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE (cases); i++)
+        check_refusal (cases[i].text, cases[i].size, cases[i].line,
+                       cases[i].cause);
+}
+
+static void check_limit (struct text *text, int line, const char *cause)
+{
+    check_refusal (text->data, text->length, line, cause);
+    text_free (text);
+    *text = (struct text){0};
+}
+
+static void limits (void **state)
+{
+    struct text text = {0};
+
+    (void)state;
+    for (int i = 0; i < 40000; i++)
+        text_char (&text, '[');
+    check_limit (&text, 1, "levels deep");
+
+    text_put (&text, "[&a0 x");
+    for (int i = 1; i < 40; i++)
+        text_printf (&text, ", &a%d [*a%d, *a%d]", i, i - 1, i - 1);
+    check_limit (&text, 1, "aliases expand");
+
+    text_put (&text, "[&a0 x");
+    for (int i = 1; i < 100; i++)
+        text_printf (&text, ", &a%d [*a%d]", i, i - 1);
+    check_limit (&text, 1, "levels deep");
+
+    while (text.length <= DOCUMENT_MAX_SIZE)
+        text_put (&text, "# a comment that goes on\n");
+    check_limit (&text, 0, "larger than");
+}
+
+static void places_have_lines (void **state)
+{
+    static const struct {
+        const char *text;
+        int line;
+    } cases[] = {
+        {"x: a\ny: {a: 1}\na:\n- [b]\n- c: b\n  b: 1\n", 6},
+        {"{\"a\": [\n0,\n{\n\"b\": 1}]}", 4},
+        {"x: &x {b: 1}\na:\n- 0\n- *x\n", 4},
+        {NULL, 0},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE (cases); i++) {
+        const char *text = cases[i].text;
+        mortise_error_t error;
+        struct source source = {text, text ? strlen (text) : 0, &error};
+        struct place top = {.source = &source};
+        const struct place *list = PLACE_KEY (&top, "a");
+        const struct place *element = PLACE_INDEX (list, 1);
+
+        assert_int_equal (place_fail (PLACE_KEY (element, "b"), "bad"), -1);
+        assert_string_equal (error.text, "a[1].b: bad");
+        assert_int_equal (error.line, cases[i].line);
+    }
+}
+
+static void suggestions (void **state)
+{
+    static const char *const names[] = {"count", "unit", "exclusive"};
+
+    (void)state;
+    assert_string_equal (suggest ("cuont", names, 3), "count");
+    assert_string_equal (suggest ("UNITS", names, 3), "unit");
+    assert_string_equal (suggest ("exlusiv", names, 3), "exclusive");
+    assert_null (suggest ("colour", names, 3));
+}
+
+int main (void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test (good_documents), cmocka_unit_test (bad_documents),
+        cmocka_unit_test (limits),         cmocka_unit_test (places_have_lines),
+        cmocka_unit_test (suggestions),
+    };
+
+    return cmocka_run_group_tests (tests, NULL, NULL);
+}
