@@ -23,6 +23,11 @@ struct drawing {
     int64_t ncards;
 };
 
+static bool has_card (const struct fold *fold)
+{
+    return fold->nchildren || fold->type->node;
+}
+
 static const struct tint *tint_of (const struct fold *fold)
 {
     static const struct tint tints[] = {
@@ -30,10 +35,10 @@ static const struct tint *tint_of (const struct fold *fold)
         {"memory", "#fef3c7", "#b45309"}, {"hbm", "#ffe4e6", "#be123c"},
         {"farmem", "#ffedd5", "#9a3412"}, {NULL, "#ede9fe", "#6d28d9"},
     };
-    static const struct tint inner = {NULL, "#e5e7eb", INK};
+    static const struct tint inner = {NULL, PAPER, INK};
     const struct tint *tint = tints;
 
-    if (fold->nchildren || fold->type->node)
+    if (has_card (fold))
         return &inner;
     while (tint->type && strcmp (tint->type, fold->type->name) != 0)
         tint++;
@@ -89,11 +94,6 @@ static void put_row (struct drawing *drawing,
         put_html (drawing, small, "</font>");
     }
     text_put (drawing->out, "</font></td></tr>\n");
-}
-
-static bool has_card (const struct fold *fold)
-{
-    return fold->nchildren || fold->type->node;
 }
 
 /* Draw the fold and those beneath it. Returns the number of its card. */
@@ -165,7 +165,9 @@ int write_dot (const struct subject *subject, struct text *out)
               "  edge [arrowhead=none, headport=n, color=\"" FAINT "\"];\n");
     if (placement) {
         put_job (&drawing.scratch, subject);
-        put_html (&drawing, "  label=<", "<br/> >;\n");
+        put_html (&drawing, "  label=<",
+                  "<br/><font point-size=\"10\">It holds what is in strong "
+                  "colours.</font><br/> >;\n");
     }
     for (uint32_t s = 0; s < subject->graph->nsubsystems && rc == 0; s++)
         if (subject->graph->subsystems[s].root != NO_HOLDER

@@ -147,6 +147,18 @@ static int order (int64_t a, int64_t b)
     return (a > b) - (a < b);
 }
 
+/* The vertex's name, or what comes before its id in that. */
+static const char *stem (const mortise_graph_t *graph, mortise_vertex_t vertex)
+{
+    const struct holder *holder = &graph->holders[vertex_holder (vertex)];
+    uint32_t r = layout_run (holder->layout, vertex_bit (vertex));
+    const struct run *run = &holder->layout->runs[r];
+
+    if (r == 0)
+        return holder->name ? holder->name : holder->basename;
+    return run->name ? run->name : run->basename;
+}
+
 /* Compare the names of like siblings in different parents. */
 static int compare_names (const mortise_graph_t *graph,
                           const struct fold *a,
@@ -159,7 +171,9 @@ static int compare_names (const mortise_graph_t *graph,
     if (a->global || a->type->chunked)
         return diff;
     for (; x && y && !diff; x = x->next, y = y->next)
-        if (!(diff = order (x->count, y->count)))
+        if (!(diff = order (x->count, y->count))
+            && !(diff =
+                     strcmp (stem (graph, x->vertex), stem (graph, y->vertex))))
             diff = order (mortise_vertex_id (graph, x->vertex),
                           mortise_vertex_id (graph, y->vertex));
     return diff;
