@@ -28,7 +28,7 @@ struct match {
 
 static const struct option_spec match_options[] = {
     {"policy", 'P', OPTION_WORD, AT (policy), "NAME",
-     "numa (default), numa-strict, locality, low, high, first"},
+     "numa, numa-strict, locality, low, high or first"},
     {"format", 'F', OPTION_WORD, AT (format), "NAME",
      "table (default), json or dot"},
     {"reserve", 0, OPTION_FLAG, AT (reserve), NULL,

@@ -11,7 +11,7 @@
 
 const struct option_spec request_options[] = {
     {"time", 0, OPTION_WORD, offsetof (struct requests, time), "FSD",
-     "the duration, such as 90s or 1.5h, where none is given"},
+     "the duration where none is given: 90s, 1.5h"},
     {0},
 };
 

@@ -18,7 +18,7 @@
 
 const struct option_spec source_options[] = {
     {"load", 'L', OPTION_LIST, AT (files), "FILE",
-     "an hwloc XML file, a folder of them, or -; repeatable"},
+     "hwloc XML: a file, a folder or -; may be repeated"},
     {"load-format", 'f', OPTION_WORD, AT (format), "NAME",
      "hwloc (default: recognised from the content)"},
     {"cluster", 0, OPTION_WORD, AT (cluster), "SHAPE",

@@ -24,7 +24,7 @@ for command in graph match jobspec; do
         exits 0 $command --help &&
         grep "^Usage: mortise $command " out &&
         grep "^  mortise $command " out &&
-        ! grep ".\{85\}" out
+        ! grep ".\{81\}" out
     '
 done
 

@@ -7,8 +7,8 @@ test_description='Where the graph comes from'
 # topology HOST CORES: hwloc XML for one socket with 1 GiB of memory.
 topology() {
     mask=$(printf 0x%x $(((1 << $2) - 1)))
-    nodes='nodeset="0x1" complete_nodeset="0x1"'
-    all="cpuset=\"$mask\" complete_cpuset=\"$mask\" $nodes"
+    numa='nodeset="0x1" complete_nodeset="0x1"'
+    all="cpuset=\"$mask\" complete_cpuset=\"$mask\" $numa"
     cat <<EOF
 <?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE topology SYSTEM "hwloc2.dtd">
@@ -20,7 +20,7 @@ topology() {
 EOF
     for core in $(seq 0 $(($2 - 1))); do
         mask=$(printf 0x%x $((1 << core)))
-        one="os_index=\"$core\" cpuset=\"$mask\" complete_cpuset=\"$mask\" $nodes"
+        one="os_index=\"$core\" cpuset=\"$mask\" complete_cpuset=\"$mask\" $numa"
         echo "<object type=\"Core\" $one><object type=\"PU\" $one/></object>"
     done
     printf '</object>\n</object>\n</topology>\n'
