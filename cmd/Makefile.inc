@@ -1,7 +1,7 @@
 # The mortise command. It uses only the public API and util/, but has the
 # library linked in, so that it runs from the build tree and starts quickly.
 
-EXTRA_PROGRAMS = mortise
+bin_PROGRAMS = mortise
 mortise_LDADD = libinternal.la
 
 mortise_SOURCES =
