@@ -14,7 +14,7 @@ struct folder {
     struct arena *arena;
     const struct fold **idle;    /* by layout: a node with nothing to remark */
     ARRAY (struct fold *) stack; /* children of the folds being made */
-    ARRAY (int64_t) held;        /* by bit of the holder being folded */
+    int64_t *held;               /* by bit of the holder being folded */
     struct text scratch;
 };
 
@@ -35,7 +35,7 @@ static void hold_pick (int64_t *held,
     }
 }
 
-/* Fill 'held' for a holder, or leave it empty if nothing in it is. */
+/* Fill 'held' for a holder, or leave it NULL if nothing in it is. */
 static int read_held (struct folder *folder, uint32_t h)
 {
     const mortise_placement_t *placement = folder->subject->placement;
@@ -44,27 +44,26 @@ static int read_held (struct folder *folder, uint32_t h)
     const struct portion *portion =
         placement ? entries_portion (placement, h) : NULL;
 
-    folder->held.count = 0;
+    free (folder->held);
+    folder->held = NULL;
     if (!portion && (!matcher || usage_idle (matcher, h)))
         return 0;
-    if (array_reserve (&folder->held, layout->nbits) < 0)
+    if (!(folder->held = calloc (layout->nbits, sizeof (*folder->held))))
         return -1;
-    folder->held.count = layout->nbits;
-    for (uint32_t bit = 0; bit < layout->nbits; bit++)
-        folder->held.at[bit] =
-            matcher ? usage_held (matcher, vertex_make (h, bit)) : 0;
+    for (uint32_t bit = 0; matcher && bit < layout->nbits; bit++)
+        folder->held[bit] = usage_held (matcher, vertex_make (h, bit));
     for (uint32_t i = 0; portion && i < portion->count; i++) {
         const struct pick *pick = &placement->picks[portion->first + i];
 
         if (pick->flags & PICK_HELD)
-            hold_pick (folder->held.at, layout, pick);
+            hold_pick (folder->held, layout, pick);
     }
     return 0;
 }
 
 static int64_t held_at (const struct folder *folder, uint32_t bit)
 {
-    return folder->held.count ? folder->held.at[bit] : 0;
+    return folder->held ? folder->held[bit] : 0;
 }
 
 /* What binds a vertex to hardware differs for each, so it is not shown. */
@@ -314,7 +313,7 @@ static struct fold *push_holder (struct folder *folder, uint32_t h)
 
     /* Most nodes are idle copies of a few, and can share their contents. */
     plain = holder->node == h && holder->nchildren == 0 && !holder->down
-            && folder->held.count == 0;
+            && !folder->held;
     if (plain && *twin) {
         fold->children = (*twin)->children;
         fold->nchildren = (*twin)->nchildren;
@@ -354,7 +353,7 @@ struct fold *fold_subsystem (const struct subject *subject,
     if (folder.idle)
         root = push_holder (&folder, graph->subsystems[subsystem].root);
     free (folder.stack.at);
-    free (folder.held.at);
+    free (folder.held);
     text_free (&folder.scratch);
     return root;
 }
