@@ -26,6 +26,7 @@ check_PROGRAMS += t/unit/hostlist
 check_PROGRAMS += t/unit/idset
 check_PROGRAMS += t/unit/shape
 check_PROGRAMS += t/unit/text
+check_PROGRAMS += t/unit/writers
 
 # sharness scripts, each of which sources setup.sh.
 dist_check_SCRIPTS =
@@ -34,3 +35,4 @@ dist_check_SCRIPTS += t/t0002-source.t
 dist_check_SCRIPTS += t/t0003-request.t
 dist_check_SCRIPTS += t/t0004-match.t
 dist_check_SCRIPTS += t/t0005-exports.t
+dist_check_SCRIPTS += t/t0006-formats.t
