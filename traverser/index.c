@@ -1,0 +1,415 @@
+#include "traverser/index.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/arith.h"
+
+enum {
+    TIE_BITS = 23,
+    WORST_PERF_CLASS = 9999,
+};
+
+#define MAX_PRIMARY ((INT64_C (1) << (63 - TIE_BITS)) - 1)
+
+struct entry {
+    uint64_t key;
+    uint32_t child[2];
+    uint32_t up;
+    uint32_t holder;
+    uint32_t tree; /* in 'roots' */
+    uint32_t priority;
+    struct summary subtree;
+};
+
+struct index {
+    const struct census *census;
+    enum mortise_order order;
+    bool flat;
+    const char *constraint; /* as text */
+    struct entry *entries;  /* NO_ENTRY has a summary of nothing */
+    uint32_t *first_entry;  /* by holder; it has one for each parent */
+    uint32_t *roots;        /* by holder; just one if flat */
+    struct worklist stale;
+    struct arena arena;
+};
+
+static int64_t perf_class (const struct holder *holder)
+{
+    const char *text = properties_get (holder->properties, "perf_class");
+    char *end;
+    long value = text ? strtol (text, &end, 10) : -1;
+
+    return value < 0 || value > WORST_PERF_CLASS || end == text || *end ? WORST_PERF_CLASS : value;
+}
+
+uint64_t index_key (const struct census *census, enum mortise_order order, uint32_t holder)
+{
+    const struct terrain *terrain = census->terrain;
+    const struct place *place = &terrain->places[holder];
+    uint64_t cores = min64 (census_total (census, holder, terrain->core), MAX_PRIMARY);
+    uint64_t has_gpus = (place->below & type_mask (terrain->gpu)) != 0;
+    uint64_t low = place->id_order;
+    uint64_t high = (1U << TIE_BITS) - 1 - low;
+
+    switch (order) {
+        case MORTISE_ORDER_BEST_FIT:
+            return has_gpus << 63 | cores << TIE_BITS | low;
+        case MORTISE_ORDER_LOCALITY:
+        case MORTISE_ORDER_MOST_FREE_LOW:
+            return (MAX_PRIMARY - cores) << TIE_BITS | low;
+        case MORTISE_ORDER_MOST_FREE_HIGH:
+            return (MAX_PRIMARY - cores) << TIE_BITS | high;
+        case MORTISE_ORDER_PERF_CLASS:
+            return (uint64_t)perf_class (&terrain->graph->holders[holder]) << TIE_BITS | place->tree_order;
+        case MORTISE_ORDER_HIGH_ID:
+            return high;
+        case MORTISE_ORDER_LOW_ID:
+            break;
+    }
+    return low;
+}
+
+static const char *node_property (const void *arg, const char *key)
+{
+    return properties_get (arg, key);
+}
+
+int index_admits (const mortise_graph_t *graph, const struct constraint *constraint, uint32_t index)
+{
+    const struct holder *holder = &graph->holders[index];
+    struct constraint_node node = {NULL, holder->rank, node_property, holder->properties};
+    char *name;
+    bool met;
+
+    if (!constraint || !graph->types[holder->layout->runs[0].type].node)
+        return true;
+    if (!(node.name = name = mortise_vertex_name (graph, vertex_make (index, 0))))
+        return -1;
+    met = constraint_met (constraint, &node);
+    free (name);
+    return met;
+}
+
+/* What the entry's own holder offers, with all beneath it. */
+static inline const struct summary *own_summary (const struct index *index, const struct entry *entry, struct summary *space)
+{
+    const struct census_row *row = &index->census->rows[entry->holder];
+
+    if (!row->totals)
+        return &row->stock->summary;
+    if (index->flat) { /* a node with holders in it, which have no entries */
+        memset (space, 0x7f, sizeof (*space));
+        space->cores_until = space->idle_until = __builtin_inf ();
+        return space;
+    }
+    *space = row->stock->summary;
+    summary_merge (space, &index->entries[index->roots[entry->holder]].subtree);
+    return space;
+}
+
+/* Recompute an entry's summary. Returns whether it changed. */
+static bool resummarise (struct index *index, struct entry *entry)
+{
+    struct summary space;
+    struct summary summary = *own_summary (index, entry, &space);
+
+    summary_merge (&summary, &index->entries[entry->child[0]].subtree);
+    summary_merge (&summary, &index->entries[entry->child[1]].subtree);
+    if (summary_equal (&summary, &entry->subtree))
+        return false;
+    entry->subtree = summary;
+    return true;
+}
+
+static void resummarise_upward (struct index *index, uint32_t e)
+{
+    while (e != NO_ENTRY && resummarise (index, &index->entries[e]))
+        e = index->entries[e].up;
+}
+
+static void adopt (struct index *index, uint32_t parent, int side, uint32_t child)
+{
+    index->entries[parent].child[side] = child;
+    index->entries[child].up = parent;
+}
+
+/* Join two trees, of which the first has the smaller keys. */
+static uint32_t join (struct index *index, uint32_t low, uint32_t high)
+{
+    struct entry *entries = index->entries;
+    uint32_t top;
+
+    if (low == NO_ENTRY || high == NO_ENTRY)
+        return low == NO_ENTRY ? high : low;
+    if (entries[low].priority > entries[high].priority)
+        adopt (index, top = low, 1, join (index, entries[low].child[1], high));
+    else
+        adopt (index, top = high, 0, join (index, low, entries[high].child[0]));
+    resummarise (index, &entries[top]);
+    return top;
+}
+
+/* Split a tree into the keys below 'key' and those above. */
+static void split (struct index *index, uint32_t top, uint64_t key, uint32_t halves[2])
+{
+    struct entry *entry = &index->entries[top];
+    int side = key > entry->key;
+
+    if (top == NO_ENTRY) {
+        halves[0] = halves[1] = NO_ENTRY;
+        return;
+    }
+    split (index, entry->child[side], key, halves);
+    adopt (index, top, side, halves[!side]);
+    resummarise (index, entry);
+    halves[!side] = top;
+}
+
+static void insert (struct index *index, uint32_t e)
+{
+    struct entry *entries = index->entries;
+    struct entry *entry = &entries[e];
+    uint32_t *link = &index->roots[entry->tree];
+    uint32_t halves[2];
+
+    entry->up = NO_ENTRY;
+    while (entries[*link].priority > entry->priority) {
+        entry->up = *link;
+        link = &entries[*link].child[entry->key > entries[*link].key];
+    }
+    split (index, *link, entry->key, halves);
+    adopt (index, e, 0, halves[0]);
+    adopt (index, e, 1, halves[1]);
+    *link = e;
+    resummarise (index, entry);
+    resummarise_upward (index, entry->up);
+}
+
+static void extract (struct index *index, uint32_t e)
+{
+    struct entry *entry = &index->entries[e];
+    struct entry *up = &index->entries[entry->up];
+    uint32_t rest = join (index, entry->child[0], entry->child[1]);
+
+    *(entry->up == NO_ENTRY ? &index->roots[entry->tree] : &up->child[up->child[1] == e]) = rest;
+    index->entries[rest].up = entry->up;
+    resummarise_upward (index, entry->up);
+}
+
+static uint32_t count_entries (const struct index *index, const struct place *place)
+{
+    return index->flat ? place->node : place->nparents;
+}
+
+void index_touch (struct index *index, uint32_t holder)
+{
+    worklist_add (&index->stale, holder);
+}
+
+/* First in, first out, so that a parent waits for all its changed children. */
+static void refresh (struct index *index)
+{
+    const struct terrain *terrain = index->census->terrain;
+
+    while (index->stale.count) {
+        uint32_t holder = worklist_take (&index->stale);
+        const struct place *place = &terrain->places[holder];
+        uint32_t first = index->first_entry[holder];
+        uint32_t count = first == NO_ENTRY ? 0 : count_entries (index, place);
+        uint64_t key = count ? index_key (index->census, index->order, holder) : 0;
+
+        for (uint32_t e = first; e < first + count; e++) {
+            if (index->entries[e].key == key)
+                resummarise_upward (index, e);
+            else {
+                extract (index, e);
+                index->entries[e].key = key;
+                insert (index, e);
+            }
+        }
+        for (uint32_t i = 0; (!index->flat || !place->node) && i < place->nparents; i++)
+            index_touch (index, terrain_parent (terrain, place, i));
+    }
+}
+
+/* A priority that looks random, is never 0, and is the same on every run. */
+static uint32_t scramble (uint32_t n)
+{
+    uint64_t x = n * UINT64_C (0x9e3779b97f4a7c15);
+
+    return (uint32_t)((x ^ x >> 32) * UINT64_C (0xd6e8feb86659fd93) >> 32) | 1;
+}
+
+/* Number the entries of the holders that belong. Returns how many, or -1. */
+static int64_t enrol (struct index *index, const struct constraint *constraint)
+{
+    const struct terrain *terrain = index->census->terrain;
+    uint32_t count = NO_ENTRY + 1;
+
+    for (uint32_t i = 0; i < terrain->nupward; i++) {
+        uint32_t holder = terrain->upward[i];
+        int admitted = index_admits (terrain->graph, constraint, holder);
+        uint32_t wanted = count_entries (index, &terrain->places[holder]);
+
+        if (admitted < 0)
+            return -1;
+        if (admitted && wanted) {
+            index->first_entry[holder] = count;
+            count += wanted;
+        }
+    }
+    return count;
+}
+
+static int populate (struct index *index, const struct constraint *constraint)
+{
+    const struct terrain *terrain = index->census->terrain;
+    uint32_t nholders = terrain->graph->nholders;
+    struct arena *arena = &index->arena;
+    int64_t count;
+
+    if ((constraint && !(index->constraint = arena_strdup (arena, constraint_text (constraint))))
+        || !(index->first_entry = arena_calloc (arena, nholders, sizeof (uint32_t)))
+        || !(index->roots = arena_calloc (arena, index->flat ? 1 : nholders, sizeof (uint32_t)))
+        || worklist_init (&index->stale, nholders, arena) < 0
+        || (count = enrol (index, constraint)) < 0
+        || !(index->entries = arena_calloc (arena, count, sizeof (struct entry))))
+        return -1;
+
+    for (uint32_t i = 0; i < terrain->nupward; i++) {
+        uint32_t holder = terrain->upward[i];
+        const struct place *place = &terrain->places[holder];
+        uint32_t first = index->first_entry[holder];
+
+        for (uint32_t n = 0; first != NO_ENTRY && n < count_entries (index, place); n++) {
+            struct entry *entry = &index->entries[first + n];
+
+            entry->key = index_key (index->census, index->order, holder);
+            entry->holder = holder;
+            entry->tree = index->flat ? 0 : terrain_parent (terrain, place, n);
+            entry->priority = scramble (first + n);
+            insert (index, first + n);
+        }
+    }
+    return 0;
+}
+
+static struct index *index_create (const struct census *census, const struct index_kind *kind)
+{
+    struct index *index = malloc (sizeof (*index));
+
+    if (!index)
+        return NULL;
+    *index = (struct index){.census = census, .order = kind->order, .flat = kind->flat};
+    if (populate (index, kind->constraint) < 0) {
+        index_destroy (index);
+        return NULL;
+    }
+    return index;
+}
+
+void index_destroy (struct index *index)
+{
+    int saved_errno = errno;
+
+    arena_free (&index->arena);
+    free (index);
+    errno = saved_errno;
+}
+
+static bool is_kind (const struct index *index, const struct index_kind *kind)
+{
+    if (index->order != kind->order || index->flat != kind->flat)
+        return false;
+    if (!index->constraint || !kind->constraint)
+        return !index->constraint && !kind->constraint;
+    return strcmp (index->constraint, constraint_text (kind->constraint)) == 0;
+}
+
+const struct index *index_get (struct census *census, const struct index_kind *kind)
+{
+    struct index **indexes = census->indexes;
+    struct index *index;
+    int i = 0;
+
+    while (i < census->nindexes && !is_kind (indexes[i], kind))
+        i++;
+    if (i < census->nindexes)
+        index = indexes[i];
+    else if (!(index = index_create (census, kind)))
+        return NULL;
+    else if (i < CENSUS_MAX_INDEXES)
+        census->nindexes++;
+    else
+        index_destroy (indexes[--i]);
+    for (; i > 0; i--)
+        indexes[i] = indexes[i - 1];
+    indexes[0] = index;
+    refresh (index);
+    return index;
+}
+
+void index_forget_properties (struct census *census)
+{
+    int kept = 0;
+
+    for (int i = 0; i < census->nindexes; i++) {
+        struct index *index = census->indexes[i];
+
+        if (index->constraint || index->order == MORTISE_ORDER_PERF_CLASS)
+            index_destroy (index);
+        else
+            census->indexes[kept++] = index;
+    }
+    census->nindexes = kept;
+}
+
+static inline bool may_meet (const struct index *index, uint32_t e, const struct summary *need)
+{
+    return e != NO_ENTRY && (!need || summary_meets (&index->entries[e].subtree, need));
+}
+
+/* The first entry that meets the need in the subtree 'down', which hangs to the
+ * right of 'e', or after that subtree.
+ */
+static uint32_t seek (const struct index *index, uint32_t e, uint32_t down, const struct summary *need)
+{
+    const struct entry *entries = index->entries;
+    struct summary space;
+
+    for (;; down = entries[e].child[1]) {
+        if (may_meet (index, down, need)) {
+            for (e = down; may_meet (index, entries[e].child[0], need);)
+                e = entries[e].child[0];
+        } else {
+            while (e != NO_ENTRY && entries[entries[e].up].child[1] == e)
+                e = entries[e].up;
+            if (e == NO_ENTRY || (e = entries[e].up) == NO_ENTRY)
+                return NO_ENTRY;
+        }
+        if (!need || summary_meets (own_summary (index, &entries[e], &space), need))
+            return e;
+    }
+}
+
+uint32_t index_first (const struct index *index, uint32_t parent, const struct summary *need)
+{
+    return seek (index, NO_ENTRY, index->roots[index->flat ? 0 : parent], need);
+}
+
+uint32_t index_next (const struct index *index, uint32_t entry, const struct summary *need)
+{
+    return seek (index, entry, index->entries[entry].child[1], need);
+}
+
+uint32_t index_holder (const struct index *index, uint32_t entry)
+{
+    return index->entries[entry].holder;
+}
+
+bool index_has (const struct index *index, uint32_t holder)
+{
+    return index->first_entry[holder] != NO_ENTRY;
+}

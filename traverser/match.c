@@ -1,0 +1,175 @@
+/* A match from question to answer: now, else later, else why not. */
+
+#include "traverser/match.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "policies/policy.h"
+#include "traverser/matcher.h"
+#include "util/error.h"
+
+enum {
+    KNOWN_FLAGS = MORTISE_MATCH_RESERVE | MORTISE_MATCH_UNEXPLAINED | MORTISE_MATCH_FLEXIBLE | MORTISE_MATCH_EMPTY,
+    MAX_EXPLAINED_ALTERNATIVES = 3,
+};
+
+struct question {
+    struct world *world;
+    struct search *search;
+    struct plan *plans;
+    struct window window;
+    double duration; /* infinite if unlimited */
+    int flags;
+    bool undecided;   /* at some start */
+    bool satisfiable; /* known to be, or at least not known not to be */
+};
+
+static bool look (struct question *question, bool empty)
+{
+    struct world *world = question->world;
+
+    if (empty && !world->empty_census && !(world->empty_census = census_create (&world->ledger, true)))
+        return search_nomem (question->search);
+    if (census_refresh (world->census) < 0)
+        return search_nomem (question->search);
+    search_look (question->search, empty ? world->empty_census : world->census, question->window);
+    return true;
+}
+
+static struct plan *try_here (struct question *question)
+{
+    struct plan *plan = search_passes (question->search, question->plans);
+
+    if (question->search->halted == EAGAIN) {
+        question->undecided = true;
+        question->search->budget /= 2; /* so that many starts cost no more than two */
+    }
+    return plan;
+}
+
+/* Whether the request is certain not to fit the empty graph. */
+static bool never_fits (struct question *question)
+{
+    struct search *search = question->search;
+
+    if (question->satisfiable || !look (question, true))
+        return false;
+    for (const struct plan *plan = question->plans; plan; plan = plan->next) {
+        if (search_run (search, plan, plan->top) || search->halted) {
+            question->satisfiable = true;
+            return false;
+        }
+    }
+    return true;
+}
+
+static struct plan *try_later (struct question *question)
+{
+    struct search *search = question->search;
+    struct sweep *sweep = sweep_create (search, question->plans, question->window.start, question->duration);
+    struct plan *plan = NULL;
+
+    while (sweep && sweep_next (sweep) && !(plan = try_here (question)))
+        if (search->halted == ENOMEM || never_fits (question))
+            break;
+    return plan;
+}
+
+static int explain (struct question *question, int code, mortise_error_t *error)
+{
+    struct text reason = {0};
+    int count = 0;
+    char *text;
+
+    if (!look (question, code == ENODEV))
+        return error_nomem (error);
+    for (const struct plan *plan = question->plans; plan && count < MAX_EXPLAINED_ALTERNATIVES; plan = plan->next) {
+        text_put (&reason, count++ ? "; or else " : "");
+        search_explain (question->search, plan, &reason);
+    }
+    text = text_take (&reason);
+    if (!text || question->search->halted == ENOMEM)
+        error_nomem (error);
+    else
+        error_set (error, code, "%s", text);
+    free (text);
+    return -1;
+}
+
+static int refuse (struct question *question, mortise_error_t *error)
+{
+    bool explained = !(question->flags & MORTISE_MATCH_UNEXPLAINED);
+    int code = question->undecided ? EAGAIN : EBUSY;
+
+    if (question->flags & MORTISE_MATCH_EMPTY ? code == EBUSY : explained && never_fits (question))
+        code = ENODEV;
+    if (question->search->halted == ENOMEM)
+        return error_nomem (error);
+    if (code == EAGAIN)
+        return error_set (error, code, "its parts compete for the same resources, and no arrangement was found within the step budget");
+    if (explained && error)
+        return explain (question, code, error);
+    return error_set (error, code, "no room");
+}
+
+/* Put the question to the search, and make its plans. */
+static int ask (struct question *question, const mortise_matcher_t *matcher, const mortise_jobspec_t *spec, mortise_error_t *error)
+{
+    struct search *search = question->search;
+    struct plan_options options = {
+        .policy = spec->policy ? policy_builtin (spec->policy, error) : matcher->policy,
+        .flexible = question->flags & MORTISE_MATCH_FLEXIBLE,
+    };
+
+    if (!options.policy)
+        return -1;
+    options.node_exclusive = options.policy->node_exclusive || spec->exclusive;
+    search_reset (search);
+    search->matcher = matcher;
+    search->policy = options.policy;
+    search->constraint = spec->constraint;
+    search->node_exclusive = options.node_exclusive;
+    search->budget = matcher->budget;
+    question->plans = plan_create (spec, search->terrain, &options, &search->arena, error);
+    return question->plans ? 0 : -1;
+}
+
+mortise_placement_t *mortise_match (mortise_matcher_t *matcher, const mortise_jobspec_t *spec, double now, int flags, mortise_error_t *error)
+{
+    struct search *search = &matcher->world->search;
+    double duration = spec->duration > 0 ? spec->duration : INFINITY;
+    struct question question = {
+        .world = matcher->world,
+        .search = search,
+        .window = window_of (now, duration, true),
+        .duration = duration,
+        .flags = flags,
+    };
+    bool empty = flags & MORTISE_MATCH_EMPTY;
+    mortise_placement_t *placement;
+    struct plan *plan = NULL;
+
+    if (flags & ~KNOWN_FLAGS || !(now >= 0 && now < INFINITY)) {
+        error_set (error, EINVAL, flags & ~KNOWN_FLAGS ? "unknown flags" : "the time must be finite and not negative");
+        return NULL;
+    }
+    if (ask (&question, matcher, spec, error) < 0)
+        return NULL;
+    if (look (&question, empty))
+        plan = try_here (&question);
+    if (!plan && flags & MORTISE_MATCH_RESERVE && !empty && search->halted != ENOMEM)
+        plan = try_later (&question);
+    if (plan && !search_raise (search, plan)) {
+        question.undecided = true;
+        plan = NULL;
+    }
+    if (!plan) {
+        refuse (&question, error);
+        return NULL;
+    }
+    if (!(placement = search_seal (search, matcher->world->graph, spec->duration)))
+        error_nomem (error);
+    return placement;
+}

@@ -1,0 +1,134 @@
+/* A matcher's life, its settings, and its book of jobs. */
+
+#include "traverser/matcher.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "policies/policy.h"
+#include "util/error.h"
+
+enum { DEFAULT_BUDGET = 200000 };
+
+struct world *world_create (mortise_graph_t *graph, const char *subsystem, mortise_error_t *error)
+{
+    int index = graph_subsystem (graph, subsystem);
+    struct world *world = NULL;
+
+    if (index < 0 || graph->subsystems[index].root == NO_HOLDER)
+        error_set (error, EINVAL, "the graph has no %s subsystem", subsystem ? subsystem : "containment");
+    else if (!(world = calloc (1, sizeof (*world))))
+        error_nomem (error);
+    if (!world) {
+        mortise_graph_destroy (graph);
+        return NULL;
+    }
+    world->graph = graph;
+    if (terrain_init (&world->terrain, graph, (uint32_t)index) < 0
+        || ledger_init (&world->ledger, &world->terrain) < 0
+        || !(world->census = census_create (&world->ledger, false))
+        || search_init (&world->search, &world->terrain) < 0) {
+        world_destroy (world);
+        error_nomem (error);
+        return NULL;
+    }
+    return world;
+}
+
+void world_destroy (struct world *world)
+{
+    int saved_errno = errno;
+
+    if (!world)
+        return;
+    search_free (&world->search);
+    census_destroy (world->empty_census);
+    census_destroy (world->census);
+    ledger_free (&world->ledger);
+    terrain_free (&world->terrain);
+    mortise_graph_destroy (world->graph);
+    free (world);
+    errno = saved_errno;
+}
+
+mortise_matcher_t *mortise_matcher_create (const mortise_graph_t *graph, const char *subsystem, mortise_error_t *error)
+{
+    mortise_matcher_t *matcher = calloc (1, sizeof (*matcher));
+    mortise_graph_t *copy = matcher ? graph_copy (graph) : NULL;
+
+    if (!copy)
+        error_nomem (error);
+    if (!copy || !(matcher->world = world_create (copy, subsystem, error))) {
+        mortise_matcher_destroy (matcher);
+        return NULL;
+    }
+    matcher->policy = policy_builtin ("numa", NULL);
+    matcher->budget = DEFAULT_BUDGET;
+    return matcher;
+}
+
+void mortise_matcher_destroy (mortise_matcher_t *matcher)
+{
+    int saved_errno = errno;
+
+    if (!matcher)
+        return;
+    world_destroy (matcher->world);
+    free (matcher);
+    errno = saved_errno;
+}
+
+const mortise_graph_t *mortise_matcher_graph (const mortise_matcher_t *matcher)
+{
+    return matcher->world->graph;
+}
+
+int mortise_matcher_set_policy (mortise_matcher_t *matcher, const char *name, mortise_error_t *error)
+{
+    const struct mortise_policy_ops *policy = policy_builtin (name, error);
+
+    if (!policy)
+        return -1;
+    matcher->policy = policy;
+    return 0;
+}
+
+int world_book (struct world *world, uint64_t id, mortise_placement_t *placement, mortise_error_t *error)
+{
+    mortise_vertex_t conflict;
+    char *path;
+
+    if (ledger_book (&world->ledger, id, placement, &conflict) == 0)
+        return 0;
+    if (errno != EBUSY || !(path = mortise_vertex_path (world->graph, conflict)))
+        return error_nomem (error);
+    error_set (error, EBUSY, "another job has %s, or part of it", path);
+    free (path);
+    return -1;
+}
+
+int mortise_book (mortise_matcher_t *matcher, uint64_t id, mortise_placement_t *placement, mortise_error_t *error)
+{
+    struct world *world = matcher->world;
+
+    if (placement->graph != world->graph)
+        return error_set (error, EINVAL, "the placement is of another graph");
+    if (idmap_get (&world->ledger.jobs, id))
+        return error_set (error, EEXIST, "job %" PRIu64 " already exists", id);
+    return world_book (world, id, placement, error);
+}
+
+int mortise_release (mortise_matcher_t *matcher, uint64_t id)
+{
+    return ledger_release (&matcher->world->ledger, id);
+}
+
+const mortise_placement_t *mortise_matcher_job (const mortise_matcher_t *matcher, uint64_t id)
+{
+    const struct job *job = idmap_get (&matcher->world->ledger.jobs, id);
+
+    if (!job)
+        errno = ENOENT;
+    return job ? job->placement : NULL;
+}

@@ -1,0 +1,154 @@
+/* What follows from a plan's counts: how much each want must find, and whether
+ * its choices can get in the way of another's.
+ */
+
+#include "traverser/plan.h"
+
+#include "util/arith.h"
+
+static void demand_add (struct demand *demand, const struct demand_item *item, int64_t times)
+{
+    struct demand_item *sum = demand->items;
+    int64_t whole = mul64 (item->lump - item->share, times);
+
+    while (sum < demand->items + demand->count && sum->type != item->type)
+        sum++;
+    if (sum == demand->items + DEMAND_MAX_TYPES)
+        return;
+    if (sum == demand->items + demand->count) {
+        *sum = (struct demand_item){.type = item->type, .class = item->class};
+        demand->count++;
+    }
+    if (sum->class != item->class)
+        sum->class = NO_CLASS;
+    whole = add64 (whole, sum->lump - sum->share);
+    sum->total = add64 (sum->total, mul64 (item->total, times));
+    sum->share = max64 (sum->share, item->share);
+    sum->lump = add64 (whole, sum->share);
+}
+
+/* The least that a resource takes of its own type. Returns in how few vertices. */
+static int64_t demand_own (const struct terrain *terrain, const struct want *want, struct demand *demand)
+{
+    int64_t capacity = want->class != NO_CLASS ? terrain->graph->classes[want->class].capacity : terrain->facts[want->type].capacity;
+    int64_t vertices = capacity ? div_up64 (want->amount, capacity) : 1;
+    struct demand_item item = {want->type, want->class, want->amount, 0, 0};
+
+    if (want->divisible)
+        item.share = capacity ? want->amount % capacity : want->amount;
+    else if (capacity)
+        item.total = mul64 (vertices, capacity);
+    item.lump = item.total;
+
+    /* A census counts inner vertices only when they are idle. */
+    if (want->exclusive || !(terrain->inner & type_mask (want->type)))
+        demand_add (demand, &item, 1);
+    return vertices;
+}
+
+static void measure_beneath (const struct terrain *terrain, struct plan *plan, struct want *want);
+
+/* Measure a want, and add it to its parent's unit and its parent's nodes. */
+static void measure (const struct terrain *terrain, struct plan *plan, struct want *want)
+{
+    struct want *parent = want->parent;
+    uint64_t type = type_mask (want->type);
+    int64_t times = want->amount = mul64 (want->count, want->scale);
+
+    want->reach = type;
+    if (type && want->exclusive)
+        want->reach |= terrain->facts[want->type].below;
+    for (struct want *shape = want; shape; shape = shape->or_else) {
+        measure_beneath (terrain, plan, shape);
+        want->reach |= shape->reach;
+        if (shape->top > plan->top)
+            plan->top = shape->top;
+    }
+    if (type)
+        times = demand_own (terrain, want, &parent->unit);
+    for (int i = 0; !want->or_else && i < want->unit.count; i++)
+        demand_add (&parent->unit, &want->unit.items[i], times);
+
+    if (type & terrain->nodes)
+        want->nodes = 1;
+    else if (type & terrain->outside)
+        want->nodes = INT64_MAX;
+    want->nodes = mul64 (want->nodes, times);
+    parent->nodes = add64 (parent->nodes, want->nodes);
+    parent->reach |= want->reach;
+    parent->plural |= times > 1 || want->next || (want->slot && want->plural);
+}
+
+static void measure_beneath (const struct terrain *terrain, struct plan *plan, struct want *want)
+{
+    want->unit.count = 0;
+    want->nodes = 0;
+    want->plural = false;
+    for (struct want *child = want->with; child; child = child->next)
+        measure (terrain, plan, child);
+    if (want->confined || type_mask (want->type) & ~terrain->outside)
+        want->plural = false;
+    plan->plural |= want->plural;
+}
+
+/* Whether it matters which of the vertices that suit a want it takes, even to
+ * another want just like it.
+ */
+static bool is_uneven (const struct terrain *terrain, const struct want *want)
+{
+    int64_t capacity;
+
+    if (want->type == NO_TYPE)
+        return false;
+    capacity = terrain->facts[want->type].capacity;
+    if (terrain->linked && terrain->branching & type_mask (want->type))
+        return true;
+    return !capacity || (want->divisible && want->amount > capacity && want->amount % capacity);
+}
+
+static bool is_tangled (const struct terrain *terrain, const struct want *slot)
+{
+    uint64_t reached = 0;
+
+    for (const struct want *part = slot->with; part; part = part->next) {
+        if (part->reach & reached || (part->slot ? is_tangled (terrain, part) : is_uneven (terrain, part)))
+            return true;
+        reached |= part->reach;
+    }
+    return slot->or_else;
+}
+
+/* 'later' is what may be taken after the list, and 'named' the types of which
+ * some want names particular vertices.
+ */
+static void find_contention (const struct terrain *terrain, struct plan *plan, struct want *list, uint64_t later, uint64_t named)
+{
+    for (struct want *want = list; want; want = want->next) {
+        uint64_t rivals = later;
+        bool tangled = want->slot ? want->count > 1 && is_tangled (terrain, want) : terrain->linked && want->with && want->count > 1 && is_uneven (terrain, want);
+
+        for (const struct want *next = want->next; next; next = next->next)
+            rivals |= next->reach;
+        if (tangled)
+            rivals |= want->reach;
+        for (struct want *shape = want; shape; shape = shape->or_else) {
+            shape->tangled = tangled || want->parent->tangled;
+            shape->contended = shape->reach & rivals;
+            shape->by_leaf = shape->request->ids || shape->pins || (shape->contended && named & type_mask (shape->type));
+            plan->contended |= shape->contended;
+            find_contention (terrain, plan, shape->with, rivals, named);
+        }
+    }
+}
+
+void plan_measure (struct plan *plan, const struct terrain *terrain)
+{
+    uint64_t named = 0;
+
+    plan->plural = plan->contended = false;
+    measure_beneath (terrain, plan, &plan->root);
+    for (const struct want *want = &plan->root; want; want = want_following (want))
+        if (want->request->ids)
+            named |= type_mask (want->type);
+    find_contention (terrain, plan, plan->root.with, 0, named);
+}

@@ -1,0 +1,119 @@
+/* Making a placement of what a search has on its trail. */
+
+#include "traverser/match.h"
+
+#include <string.h>
+
+/* The node that a step took from, unless the job already has all of it. */
+static struct view *node_to_hold (struct search *search, const struct step *step)
+{
+    const struct place *places = search->terrain->places;
+    uint32_t node = step->pick.holder;
+    struct view *view;
+
+    while (node != NO_HOLDER && places[node].type != search->terrain->node)
+        node = places[node].parent;
+    if (node == NO_HOLDER || step->kind != STEP_TAKE || !(view = view_open (search, node)))
+        return NULL;
+    return bits_test (view->open.closed, 0) ? NULL : view;
+}
+
+/* Under an exclusive policy, hold whole each node that the job has any of. */
+static bool hold_nodes (struct search *search)
+{
+    size_t count = search->trail.count;
+
+    for (size_t i = 0; i < count; i++)
+        if (node_to_hold (search, &search->trail.at[i]))
+            search->trail.at[i].pick.flags &= (uint16_t)~PICK_HELD;
+    for (size_t i = 0; i < count; i++) {
+        struct spot node = {.view = node_to_hold (search, &search->trail.at[i])};
+        size_t cover = search->trail.count;
+
+        if (node.view && trail_cover (search, NULL, node, cover))
+            search->trail.at[cover].pick.flags |= PICK_LISTED | PICK_SUBTREE;
+    }
+    return !search->halted;
+}
+
+static struct placement_size measure (const struct search *search)
+{
+    struct placement_size size = {.nlabels = search->plan->nlabels};
+    
+
+    for (const struct want *want = &search->plan->root; want; want = want_following (want))
+        if (want->slot && want->request->label)
+            size.label_bytes += strlen (want->request->label) + 1;
+    for (size_t i = 0; i < search->trail.count; i++) {
+        const struct step *step = &search->trail.at[i];
+        struct view *view = search->views[step->pick.holder];
+
+        if (step->kind == STEP_MARK)
+            continue;
+        size.npicks += step->kind == STEP_TAKE;
+        size.nportions += !view->counted;
+view->counted = true;
+}
+    return size;
+}
+
+static void copy_labels (const struct plan *plan, mortise_placement_t *placement, char *bytes)
+{
+    for (const struct want *want = &plan->root; want; want = want_following (want)) {
+        if (want->slot && want->request->label) {
+            placement->labels[want->label] = bytes;
+            bytes = stpcpy (bytes, want->request->label) + 1;
+        }
+    }
+}
+
+/* Sort the picks by holder: count each portion's, then deal them out. */
+static void copy_picks (const struct search *search, mortise_placement_t *placement)
+{
+    const struct step *end = search->trail.at + search->trail.count;
+    struct portion *next = placement->portions;
+    uint32_t first = 0;
+
+    for (const struct step *step = search->trail.at; step < end; step++) {
+        struct view *view = search->views[step->pick.holder];
+
+        if (step->kind != STEP_MARK && !view->portion)
+            *(view->portion = next++) = (struct portion){view->holder, search->terrain->places[view->holder].parent, 0, 0};
+        if (step->kind == STEP_ROUTE)
+            view->portion->parent = step->pick.bit;
+        else if (step->kind == STEP_TAKE)
+            view->portion->count++;
+    }
+    for (struct portion *portion = placement->portions; portion < next; portion++) {
+        portion->first = first;
+        first += portion->count;
+        portion->count = 0;
+    }
+    for (const struct step *step = search->trail.at; step < end; step++) {
+        struct portion *portion = search->views[step->pick.holder]->portion;
+
+        if (step->kind == STEP_TAKE)
+            placement->picks[portion->first + portion->count++] = step->pick;
+    }
+}
+
+mortise_placement_t *search_seal (struct search *search, mortise_graph_t *graph, double duration)
+{
+    struct placement_size size;
+    mortise_placement_t *placement;
+    char *label_bytes;
+
+    if (search->node_exclusive && !hold_nodes (search))
+        return NULL;
+    size = measure (search);
+    if (!(placement = placement_create (graph, &size, &label_bytes)))
+        return NULL;
+    placement->subsystem = search->terrain->subsystem;
+    placement->reserved = !search->window.present;
+    placement->start = search->window.start;
+    placement->duration = duration;
+    placement->nslots = search->nslots;
+    copy_labels (search->plan, placement, label_bytes);
+    copy_picks (search, placement);
+    return placement;
+}

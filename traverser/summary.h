@@ -1,0 +1,101 @@
+/* Summaries: upper bounds on what any one holder in a set has to offer.
+ *
+ * A summary is a vector of *lanes*. That of a set is the lane-wise maximum of
+ * its members', and a request's *need* is a summary too: a set whose summary
+ * falls short of it in any lane can be passed over. A lane holds a grade,
+ * which is an amount cut to nine significant bits.
+ *
+ * Separate maxima mislead when some domains have only cores left and others
+ * only memory, so most lanes are joint: the most memory in any container that
+ * has at least so many cores. These come in three tiers of container: those
+ * just above leaves, those up to one higher, and whole holders.
+ */
+
+#ifndef TRAVERSER_SUMMARY_H
+#define TRAVERSER_SUMMARY_H
+
+#include "traverser/occupancy.h"
+#include "traverser/terrain.h"
+
+enum {
+    SUMMARY_TIERS = 3,
+    SUMMARY_STEPS = 16,   /* of cores, in each tier's joint lanes */
+    SUMMARY_CLASSES = 20, /* further classes share these lanes */
+    SUMMARY_LANES = SUMMARY_TIERS * (SUMMARY_STEPS + 4) + SUMMARY_CLASSES,
+};
+
+struct summary {
+    union {
+        int16_t lanes[SUMMARY_LANES];
+        struct {
+            int16_t memory[SUMMARY_TIERS][SUMMARY_STEPS];
+            struct {
+                int16_t cores;
+                int16_t gpus;
+                int16_t cores_by_gpu; /* in a container that has a GPU */
+                int16_t memory_by_gpu;
+            } most[SUMMARY_TIERS];
+            int16_t classes[SUMMARY_CLASSES]; /* inner vertices count if idle */
+        };
+    };
+
+    /* When reservations will have taken the last core that is free now, and
+     * when one first touches a holder that is idle now.
+     */
+    double cores_until;
+    double idle_until;
+};
+
+/* Amounts in one container: whole leaves, and the largest part of one. */
+struct trio {
+    int64_t cores;
+    int64_t memory;
+    int64_t gpus;
+};
+
+static inline void trio_add (struct trio *trio, const struct terrain *terrain, int type, int64_t amount)
+{
+    trio->cores += type == terrain->core ? amount : 0;
+    trio->memory += type == terrain->memory ? amount : 0;
+    trio->gpus += type == terrain->gpu ? amount : 0;
+}
+
+/* Summarise one holder, reservations aside, and total its amounts by type. */
+void summary_of (struct summary *summary, int64_t *totals, const struct terrain *terrain, const struct occupancy *open);
+
+/* Raise a summary to have 'trio' in one container as high as 'height', or
+ * 'amount' of a class in one holder.
+ */
+void summary_add_trio (struct summary *summary, uint32_t height, const struct trio *trio);
+void summary_add_class (struct summary *summary, int class, int64_t amount);
+
+/* The least amount whose grade is above that of 'amount'. */
+int64_t summary_above (int64_t amount);
+
+static inline void summary_merge (struct summary *restrict into, const struct summary *restrict from)
+{
+    for (int i = 0; i < SUMMARY_LANES; i++)
+        into->lanes[i] = (int16_t)(from->lanes[i] > into->lanes[i] ? from->lanes[i] : into->lanes[i]);
+    into->cores_until = from->cores_until > into->cores_until ? from->cores_until : into->cores_until;
+    into->idle_until = from->idle_until > into->idle_until ? from->idle_until : into->idle_until;
+}
+
+static inline bool summary_meets (const struct summary *have, const struct summary *need)
+{
+    int16_t spare = 0;
+
+    for (int i = 0; i < SUMMARY_LANES; i++)
+        spare = (int16_t)(spare | (have->lanes[i] - need->lanes[i]));
+    return (spare >= 0) & (have->cores_until >= need->cores_until) & (have->idle_until >= need->idle_until);
+}
+
+static inline bool summary_equal (const struct summary *a, const struct summary *b)
+{
+    int16_t difference = 0;
+
+    for (int i = 0; i < SUMMARY_LANES; i++)
+        difference = (int16_t)(difference | (a->lanes[i] ^ b->lanes[i]));
+    return !difference & (a->cores_until == b->cores_until) & (a->idle_until == b->idle_until);
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* Questions about what running jobs hold. */
+
+#include "traverser/usage.h"
+
+#include "traverser/matcher.h"
+#include "util/quantity.h"
+
+int64_t usage_held (const mortise_matcher_t *matcher, mortise_vertex_t vertex)
+{
+    const struct occupancy *now = matcher->world->ledger.accounts[vertex_holder (vertex)].now;
+    uint32_t bit = vertex_bit (vertex);
+    const struct partial *partial = occupancy_partial (now, bit);
+
+    if (partial)
+        return partial->load;
+    if (occupancy_idle (now, bit, bit + 1))
+        return 0;
+    return now->layout->runs[layout_run (now->layout, bit)].capacity;
+}
+
+bool usage_idle (const mortise_matcher_t *matcher, uint32_t holder)
+{
+    const struct occupancy *now = matcher->world->ledger.accounts[holder].now;
+
+    return occupancy_idle (now, 0, now->layout->nbits);
+}
+
+static int64_t available_in_holder (const struct world *world, uint32_t holder, int type)
+{
+    const struct place *place = &world->terrain.places[holder];
+    const struct account *account = &world->ledger.accounts[holder];
+    int64_t amount = account->offline ? 0 : occupancy_amount (account->now, 0, type);
+
+    for (uint32_t i = 0; i < place->nchildren; i++) {
+        uint32_t child = terrain_child (&world->terrain, place, i);
+
+        if (world->terrain.places[child].parent == holder)
+            amount += available_in_holder (world, child, type);
+    }
+    return amount;
+}
+
+static int64_t available (const struct world *world, mortise_vertex_t vertex, int type)
+{
+    const struct account *account = &world->ledger.accounts[vertex_holder (vertex)];
+    const struct occupancy *now = account->now;
+    uint32_t bit = vertex_bit (vertex);
+    uint32_t r = layout_run (now->layout, bit);
+    const struct run *run = &now->layout->runs[r];
+    const struct partial *partial;
+
+    if (bit == 0)
+        return available_in_holder (world, vertex_holder (vertex), type);
+    if (account->offline)
+        return 0;
+    if (run->count == 1 || run->type != type)
+        return occupancy_amount (now, r, type);
+    if ((partial = occupancy_partial (now, bit)))
+        return partial_room (now, partial);
+    return bits_test (now->closed, bit) ? 0 : run->capacity;
+}
+
+double mortise_matcher_available (const mortise_matcher_t *matcher, mortise_vertex_t vertex, const char *name)
+{
+    const struct world *world = matcher->world;
+    int type = graph_type (world->graph, name);
+
+    if (type == NO_TYPE)
+        return 0;
+    return (double)available (world, vertex, type) / (world->graph->types[type].bytes ? 1 : MILLI);
+}

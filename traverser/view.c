@@ -1,0 +1,195 @@
+/* A search's views of holders, and the trail of what it takes from them. */
+
+#include "traverser/search.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+int search_init (struct search *search, struct terrain *terrain)
+{
+    *search = (struct search){.terrain = terrain};
+    search->views = calloc (terrain->graph->nholders, sizeof (struct view *));
+    return search->views ? 0 : -1;
+}
+
+void search_free (struct search *search)
+{
+    free (search->views);
+    free (search->trail.at);
+    free (search->tape.choices.at);
+    arena_free (&search->views_arena);
+    arena_free (&search->arena);
+}
+
+void search_reset (struct search *search)
+{
+    search->nprogress = 0;
+    search->halted = 0;
+    arena_reset (&search->arena);
+    terrain_trim (search->terrain);
+}
+
+void search_look (struct search *search, struct census *census, struct window window)
+{
+    for (; search->opened; search->opened = search->opened->next)
+        search->views[search->opened->holder] = NULL;
+    arena_reset (&search->views_arena);
+    search->trail.count = 0;
+    search->census = census;
+    search->window = window;
+    search->tree = search->flat = NULL;
+    search->sifted = NULL;
+}
+
+bool search_nomem (struct search *search)
+{
+    search->halted = ENOMEM;
+    return false;
+}
+
+const struct index *search_index (struct search *search, bool flat)
+{
+    const struct index **index = flat ? &search->flat : &search->tree;
+    struct index_kind kind = {search->policy->order, flat, search->constraint};
+
+    if (flat && search_fits_best (search))
+        kind.order = MORTISE_ORDER_BEST_FIT;
+    if (!*index && !(*index = index_get (search->census, &kind)))
+        search_nomem (search);
+    return *index;
+}
+
+struct view *view_create (struct search *search, uint32_t holder)
+{
+    const struct census *census = search->census;
+    struct arena *arena = &search->views_arena;
+    struct view *view = arena_alloc (arena, sizeof (*view));
+    const struct terrain *terrain = search->terrain;
+
+    if (view)
+        *view = (struct view){.holder = holder, .next = search->opened};
+    if (!view || (census->empty ? occupancy_copy (&view->open, census_occupancy (census, holder), arena) : ledger_window (census->ledger, holder, &search->window, &view->open, arena)) < 0) {
+        search_nomem (search);
+        return NULL;
+    }
+    search->views[holder] = search->opened = view;
+    if (search->node_exclusive && terrain->places[holder].type == terrain->node)
+        view->barred = !spot_idle (search, (struct spot){.view = view});
+    return view;
+}
+
+bool spot_idle (struct search *search, struct spot spot)
+{
+    const struct place *place = &search->terrain->places[spot.view->holder];
+    const struct run *run = spot_run (spot);
+
+    if (!occupancy_idle (&spot.view->open, run->bit, run->end_bit))
+        return false;
+    for (uint32_t i = 0; spot.run == 0 && i < place->nchildren; i++) {
+        struct view *child = view_open (search, terrain_child (search->terrain, place, i));
+
+        if (!child)
+            return false;
+        child->contested |= child->nsteps > 0;
+        if (!spot_idle (search, (struct spot){.view = child}))
+            return false;
+    }
+    return true;
+}
+
+bool spot_roomy (const struct search *search, struct spot spot, const struct demand *demand, uint64_t types)
+{
+    const struct terrain *terrain = search->terrain;
+    uint32_t holder = spot.view->holder;
+    bool branches = spot_branches (search, spot);
+
+    /* A census is of the present, and counts a holder under one parent only. */
+    if (branches && (!search->window.present || (terrain->linked && holder != terrain->root)))
+        return true;
+    for (const struct demand_item *item = demand->items; item < demand->items + demand->count; item++) {
+        int64_t open = branches ? census_total (search->census, holder, item->type) : occupancy_amount (&spot.view->open, spot.run, item->type);
+
+        if (open < item->total && types & type_mask (item->type))
+            return false;
+    }
+    return true;
+}
+
+static struct step *push (struct search *search, const struct want *want, enum step_kind kind, struct pick pick)
+{
+    struct step *step = array_push (&search->trail);
+
+    if (!step) {
+        search_nomem (search);
+        return NULL;
+    }
+    pick.slot = search->instance.slot;
+    pick.label = search->instance.label;
+    *step = (struct step){pick, want, kind};
+    search->views[pick.holder]->nsteps += kind != STEP_ROUTE;
+    return step;
+}
+
+bool trail_take (struct search *search, const struct want *want, struct spot spot, uint32_t bit, uint32_t count, int64_t share)
+{
+    struct occupancy *open = &spot.view->open;
+    struct pick pick = {spot.view->holder, spot.run, bit, count, share, .flags = PICK_HELD};
+
+    if (want && !want->exclusive) {
+        if (!push (search, want, STEP_MARK, pick))
+            return false;
+        occupancy_close (open, spot.run, bit, bit + count);
+        return true;
+    }
+    if (want)
+        pick.flags |= PICK_LISTED | (want->subtree ? PICK_SUBTREE : 0);
+    if (share && occupancy_reserve (open, 1, &search->views_arena) < 0)
+        return search_nomem (search);
+    if (!push (search, want, STEP_TAKE, pick))
+        return false;
+    occupancy_take (open, &pick);
+    return true;
+}
+
+static bool cover_holders (struct search *search, uint32_t holder)
+{
+    const struct place *place = &search->terrain->places[holder];
+
+    for (uint32_t i = 0; i < place->nchildren; i++) {
+        struct view *child = view_open (search, terrain_child (search->terrain, place, i));
+
+        if (!child || !trail_take (search, NULL, (struct spot){.view = child}, 0, 1, 0) || !cover_holders (search, child->holder))
+            return false;
+    }
+    return true;
+}
+
+bool trail_cover (struct search *search, const struct want *want, struct spot spot, size_t first)
+{
+    for (size_t i = first; i < search->trail.count; i++)
+        search->trail.at[i].pick.flags &= (uint16_t)~PICK_HELD;
+    return trail_take (search, want, spot, spot_run (spot)->bit, 1, 0) && (spot.run > 0 || cover_holders (search, spot.view->holder));
+}
+
+bool trail_route (struct search *search, uint32_t holder, uint32_t parent)
+{
+    return view_open (search, holder) && push (search, NULL, STEP_ROUTE, (struct pick){.holder = holder, .bit = parent});
+}
+
+/* A cover is always undone together with the steps within it, so it does no
+ * harm that it reopens their bits early.
+ */
+void trail_undo (struct search *search, size_t count)
+{
+    while (search->trail.count > count) {
+        const struct step *step = &search->trail.at[--search->trail.count];
+        const struct pick *pick = &step->pick;
+        struct view *view = search->views[pick->holder];
+
+        if (step->kind == STEP_TAKE)
+            occupancy_give (&view->open, pick);
+        else if (step->kind == STEP_MARK)
+            occupancy_open (&view->open, pick->run, pick->bit, pick->bit + pick->count);
+        view->nsteps -= step->kind != STEP_ROUTE;
+    }
+}

@@ -1,0 +1,327 @@
+#include "traverser/walk.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Summaries are of the present, so they say nothing of a later window. */
+static uint32_t next_entry (const struct search *search, const struct walk *walk, const struct index *index, uint32_t parent, uint32_t entry)
+{
+    const struct summary *need = search->window.present ? &walk->need : NULL;
+
+    return entry == NO_ENTRY ? index_first (index, parent, need) : index_next (index, entry, need);
+}
+
+static bool is_candidate (const struct search *search, const struct target *target, uint32_t holder)
+{
+    const struct place *place = &search->terrain->places[holder];
+
+    if (target->kind == TARGET_TYPE)
+        return place->type == target->want->type;
+    if (target->kind == TARGET_HEIGHT)
+        return place->height == target->level;
+    return target->want->levels->of_holder[holder] == target->level && (place->in_node || !target->want->confined);
+}
+
+static bool leads_on (const struct search *search, const struct target *target, uint32_t holder)
+{
+    const struct place *place = &search->terrain->places[holder];
+
+    if (target->kind == TARGET_TYPE)
+        return place->below & type_mask (target->want->type);
+    if (target->kind == TARGET_HEIGHT)
+        return place->height > target->level;
+    return target->want->levels->of_holder[holder] >= target->level + (place->in_node || !target->want->confined);
+}
+
+static bool may_enter (struct search *search, const struct walk *walk, uint32_t holder)
+{
+    const struct terrain *terrain = search->terrain;
+    const struct mortise_policy_ops *policy = search->policy;
+    const struct view *view;
+
+    if (census_offline (search->census, holder))
+        return false;
+    if (!terrain->places[holder].node)
+        return true;
+    if (search->instance.home != ANY_HOME && search->instance.home != holder)
+        return false;
+    if (search->sifted == walk->target.want && !search->capacity[holder])
+        return false;
+    if (policy->filter && !policy->filter (search->matcher, vertex_make (holder, 0)))
+        return false;
+    return !search->node_exclusive || ((view = view_open (search, holder)) && !view->barred);
+}
+
+/* Make room for a batch from the view, with nothing in it yet. */
+static bool begin_batch (struct search *search, struct walk *walk, struct view *view)
+{
+    uint32_t room = 2 * view->open.layout->nruns;
+
+    walk->view = view;
+    walk->at = walk->nitems = 0;
+    if (room <= walk->items_room)
+        return true;
+    if (!(walk->items = arena_alloc (&search->arena, 2 * sizeof (*walk->items) * room)))
+        return search_nomem (search);
+    walk->items_room = 2 * room;
+    return true;
+}
+
+/* Earlier choices in a view can only matter if someone else comes to look. */
+static bool visit (struct search *search, struct walk *walk, uint32_t holder)
+{
+    const struct want *want = walk->target.want;
+    struct view *view = view_open (search, holder);
+
+    if (!view)
+        return false;
+    view->contested |= want->tangled || (view->nsteps && view->visitor != want);
+    view->visitor = want;
+    if (search->steps_left-- <= 0)
+        search->halted = EAGAIN;
+    return begin_batch (search, walk, view);
+}
+
+static void push_frame (const struct search *search, struct walk *walk, uint32_t holder)
+{
+    const struct place *place = &search->terrain->places[holder];
+    bool direct = walk->target.kind == TARGET_TYPE && place->child_types & type_mask (walk->target.want->type);
+
+    walk->frames[walk->depth++] = (struct frame){holder, NO_ENTRY, direct};
+}
+
+/* Go into a holder. Returns whether that gave a batch. */
+static bool enter (struct search *search, struct walk *walk, uint32_t holder, bool inclusive)
+{
+    const struct target *target = &walk->target;
+    const struct run *top = search->terrain->graph->holders[holder].layout->runs;
+
+    if (inclusive && is_candidate (search, target, holder)) {
+        if (!visit (search, walk, holder))
+            return false;
+        walk->items[walk->nitems++] = 0;
+        return true;
+    }
+    if (!leads_on (search, target, holder))
+        return false;
+    if (search->terrain->places[holder].nchildren)
+        push_frame (search, walk, holder);
+    if (!search->terrain->containment || target->kind == TARGET_HEIGHT || (target->kind == TARGET_TYPE ? !(top->below & type_mask (target->want->type)) : top->height < 2) || !visit (search, walk, holder))
+        return false;
+    batch_gather (search, walk, 0);
+    return walk->nitems > 0;
+}
+
+/* The next child of the innermost frame, or NO_HOLDER when it has none left. */
+static uint32_t next_child (struct search *search, struct walk *walk)
+{
+    const struct place *places = search->terrain->places;
+    const struct target *target = &walk->target;
+    struct frame *frame = &walk->frames[walk->depth - 1];
+    const struct index *index = search_index (search, false);
+
+    while (index) {
+        uint32_t child;
+
+        if ((frame->entry = next_entry (search, walk, index, frame->holder, frame->entry)) == NO_ENTRY) {
+            if (!frame->direct || !(places[frame->holder].deeper & type_mask (target->want->type)))
+                break;
+            frame->direct = false;
+            continue;
+        }
+        child = index_holder (index, frame->entry);
+        if (places[child].node && walk->line == LINE_PENDING)
+            continue;
+        if (target->kind != TARGET_TYPE || is_candidate (search, target, child) == frame->direct)
+            return child;
+    }
+    walk->depth--;
+    return NO_HOLDER;
+}
+
+static bool add_ranked (struct search *search, struct walk *walk, uint32_t holder)
+{
+    const struct mortise_policy_ops *policy = search->policy;
+    bool best_fit = search_fits_best (search);
+    struct ranked ranked = {.key = walk->nranked, .holder = holder};
+
+    if (walk->nranked == walk->ranked_room) {
+        size_t room = 2 * (size_t)walk->nranked + 32;
+        struct ranked *grown = arena_alloc (&search->arena, room * sizeof (*grown));
+
+        if (!grown)
+            return search_nomem (search);
+        if (walk->nranked)
+            memcpy (grown, walk->ranked, walk->nranked * sizeof (*grown));
+        walk->ranked = grown;
+        walk->ranked_room = (uint32_t)room;
+    }
+    if (best_fit || policy->order == MORTISE_ORDER_PERF_CLASS)
+        ranked.key = index_key (search->census, best_fit ? MORTISE_ORDER_BEST_FIT : policy->order, holder);
+    if (policy->score && search->terrain->places[holder].node)
+        ranked.score = policy->score (search->matcher, vertex_make (holder, 0));
+    if (isnan (ranked.score))
+        ranked.score = -INFINITY;
+    walk->ranked[walk->nranked++] = ranked;
+    return true;
+}
+
+static int line_height (const struct walk *walk)
+{
+    return walk->target.kind == TARGET_HEIGHT ? walk->target.level : 0;
+}
+
+static void collect (struct search *search, struct walk *walk, const struct index *index, uint32_t parent)
+{
+    uint32_t entry = NO_ENTRY;
+
+    while (!search->halted && (entry = next_entry (search, walk, index, parent, entry)) != NO_ENTRY) {
+        uint32_t child = index_holder (index, entry);
+        int height = (int)search->terrain->places[child].height;
+
+        if (census_offline (search->census, child))
+            continue;
+        if (height == line_height (walk))
+            add_ranked (search, walk, child);
+        else if (height > line_height (walk))
+            collect (search, walk, index, child);
+    }
+}
+
+static int compare_ranked (const void *a, const void *b)
+{
+    const struct ranked *x = a;
+    const struct ranked *y = b;
+
+    if (x->score != y->score)
+        return x->score > y->score ? -1 : 1;
+    return (x->key > y->key) - (x->key < y->key);
+}
+
+/* The flat index is the line if that has all nodes and no scores to sort by. */
+static void form_line (struct search *search, struct walk *walk)
+{
+    const struct place *places = search->terrain->places;
+    const struct index *index;
+
+    walk->line_at = 0;
+    walk->nranked = 0;
+    if (line_height (walk) == 0 && !search->policy->score && !search->terrain->linked && places[walk->top].nnodes == places[search->terrain->root].nnodes) {
+        walk->line = LINE_INDEXED;
+        return;
+    }
+    walk->line = LINE_RANKED;
+    if ((index = search_index (search, false)))
+        collect (search, walk, index, walk->top);
+    if (walk->nranked > 1)
+        qsort (walk->ranked, walk->nranked, sizeof (*walk->ranked), compare_ranked);
+}
+
+static uint32_t next_in_line (struct search *search, struct walk *walk)
+{
+    const struct index *index;
+
+    if (walk->line == LINE_PENDING)
+        form_line (search, walk);
+    if (walk->line == LINE_RANKED && walk->line_at < walk->nranked)
+        return walk->ranked[walk->line_at++].holder;
+    if (walk->line == LINE_INDEXED && (index = search_index (search, true)) && (walk->line_at = next_entry (search, walk, index, NO_HOLDER, walk->line_at)) != NO_ENTRY)
+        return index_holder (index, walk->line_at);
+    walk->line = LINE_NONE;
+    return NO_HOLDER;
+}
+
+bool walk_advance (struct search *search, struct walk *walk)
+{
+    while (!walk_ending (walk) && !search->halted) {
+        uint32_t holder = walk->depth ? next_child (search, walk) : next_in_line (search, walk);
+
+        if (holder != NO_HOLDER && may_enter (search, walk, holder) && enter (search, walk, holder, true))
+            return true;
+    }
+    return false;
+}
+
+static bool found_in_nodes (const struct terrain *terrain, const struct target *target)
+{
+    if (target->kind == TARGET_CONTAINER)
+        return target->level <= target->want->levels->top_in_node;
+    return target->kind == TARGET_HEIGHT || (terrain->inside | terrain->nodes) & type_mask (target->want->type);
+}
+
+static bool found_outside_nodes (const struct terrain *terrain, const struct target *target)
+{
+    if (target->kind == TARGET_CONTAINER)
+        return !target->want->confined;
+    return target->kind == TARGET_TYPE && terrain->outside & type_mask (target->want->type);
+}
+
+static void begin_among_holders (struct search *search, struct walk *walk, struct spot within)
+{
+    const struct terrain *terrain = search->terrain;
+    const struct target *target = &walk->target;
+    uint32_t holder = within.view->holder;
+
+    if (target->kind == TARGET_HEIGHT)
+        need_of_whole (search, target->want, target->level, &walk->need);
+    else
+        need_of_want (search, target->want, target->level, &walk->need);
+
+    if ((within.inclusive && is_candidate (search, target, holder)) || terrain->places[holder].in_node || !(search->across || target->kind == TARGET_HEIGHT)) {
+        enter (search, walk, holder, within.inclusive);
+        return;
+    }
+    if (found_outside_nodes (terrain, target))
+        enter (search, walk, holder, false);
+    if (found_in_nodes (terrain, target))
+        walk->line = LINE_PENDING;
+    walk->top = holder;
+}
+
+static bool run_is_candidate (const struct search *search, const struct target *target, struct spot spot)
+{
+    if (spot.run == 0)
+        return is_candidate (search, target, spot.view->holder);
+    return target->kind == TARGET_CONTAINER && target->want->levels->of_run[spot.view->open.layout->index][spot.run] == target->level;
+}
+
+struct walk *walk_begin (struct search *search, struct walk **slot, struct target target, struct spot within)
+{
+    struct walk *walk = *slot;
+
+    if (!walk) {
+        if (!(walk = *slot = arena_alloc (&search->arena, sizeof (*walk))))
+            return search_nomem (search), NULL;
+        walk->items_room = walk->ranked_room = 0;
+    }
+    walk->target = target;
+    walk->at = walk->nitems = 0;
+    walk->depth = 0;
+    walk->line = LINE_NONE;
+    within.inclusive |= target.kind == TARGET_CONTAINER;
+
+    if (spot_branches (search, within))
+        begin_among_holders (search, walk, within);
+    else if (!begin_batch (search, walk, within.view))
+        return NULL;
+    else if (within.inclusive && run_is_candidate (search, &target, within))
+        walk->items[walk->nitems++] = within.run;
+    else if (search->terrain->containment && target.kind != TARGET_HEIGHT)
+        batch_gather (search, walk, within.run);
+    return walk;
+}
+
+bool walk_record_route (struct search *search, const struct walk *walk)
+{
+    uint32_t holder = walk->view->holder;
+
+    for (int i = walk->depth; i-- > 0; holder = walk->frames[i].holder) {
+        uint32_t parent = walk->frames[i].holder;
+
+        if (parent != holder && parent != search->terrain->places[holder].parent && !trail_route (search, holder, parent))
+            return false;
+    }
+    return true;
+}
