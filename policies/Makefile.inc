@@ -1,2 +1,4 @@
 # The built-in policies.
 
+libinternal_la_SOURCES += policies/builtin.c
+libinternal_la_SOURCES += policies/policy.h

@@ -8,7 +8,11 @@
 #include "util/array.h"
 #include "util/error.h"
 
-#define POLICY(...) {.abi = MORTISE_POLICY_ABI, .size = sizeof (struct mortise_policy_ops), __VA_ARGS__}
+#define POLICY(...)                                                            \
+    {                                                                          \
+        .abi = MORTISE_POLICY_ABI, .size = sizeof (struct mortise_policy_ops), \
+        __VA_ARGS__                                                            \
+    }
 
 /* clang-format off */
 static const struct mortise_policy_ops policies[] = {
@@ -34,11 +38,15 @@ static const struct mortise_policy_ops policies[] = {
 };
 /* clang-format on */
 
-const struct mortise_policy_ops *policy_builtin (const char *name, mortise_error_t *error)
+const struct mortise_policy_ops *policy_builtin (const char *name,
+                                                 mortise_error_t *error)
 {
     for (size_t i = 0; i < ARRAY_SIZE (policies); i++)
         if (strcmp (policies[i].name, name) == 0)
             return &policies[i];
-    error_set (error, EINVAL, "unknown policy '%s'; try numa, numa-strict, locality, low, high or first", name);
+    error_set (error, EINVAL,
+               "unknown policy '%s'; try numa, numa-strict, locality, low, "
+               "high or first",
+               name);
     return NULL;
 }

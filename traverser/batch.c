@@ -46,14 +46,20 @@ static void sort (uint64_t *items, uint32_t count)
 
 static uint64_t free_cores (const struct gathering *g, uint32_t r)
 {
-    return g->runs[r].height ? min64 (occupancy_amount (g->now, r, g->terrain->core), MAX_CORES) : 0;
+    return g->runs[r].height ? min64 (
+               occupancy_amount (g->now, r, g->terrain->core), MAX_CORES)
+                             : 0;
 }
 
 /* Put siblings, which are in ascending order, in a depth-first policy's. */
-static void order_siblings (const struct gathering *g, uint64_t *items, uint32_t count)
+static void order_siblings (const struct gathering *g,
+                            uint64_t *items,
+                            uint32_t count)
 {
-    bool most_free = g->order == MORTISE_ORDER_MOST_FREE_LOW || g->order == MORTISE_ORDER_MOST_FREE_HIGH;
-    bool descending = g->order == MORTISE_ORDER_HIGH_ID || g->order == MORTISE_ORDER_MOST_FREE_HIGH;
+    bool most_free = g->order == MORTISE_ORDER_MOST_FREE_LOW
+                     || g->order == MORTISE_ORDER_MOST_FREE_HIGH;
+    bool descending = g->order == MORTISE_ORDER_HIGH_ID
+                      || g->order == MORTISE_ORDER_MOST_FREE_HIGH;
 
     if (count < 2)
         return;
@@ -73,11 +79,14 @@ static void order_siblings (const struct gathering *g, uint64_t *items, uint32_t
     }
 }
 
-static void order_best_fit (const struct gathering *g, uint64_t *items, uint32_t count)
+static void order_best_fit (const struct gathering *g,
+                            uint64_t *items,
+                            uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
         uint32_t r = (uint32_t)items[i];
-        uint64_t gpus = g->avoid_gpus && g->runs[r].height && occupancy_amount (g->now, r, g->terrain->gpu);
+        uint64_t gpus = g->avoid_gpus && g->runs[r].height
+                        && occupancy_amount (g->now, r, g->terrain->gpu);
 
         items[i] |= gpus << 63 | free_cores (g, r) << RUN_BITS;
     }
@@ -97,7 +106,8 @@ static void gather (const struct gathering *g, uint32_t r, uint64_t *spare)
     for (uint32_t c = r + 1; c < runs[r].end; c = runs[c].end) {
         if (!g->levels && runs[c].type == want->type)
             walk->items[walk->nitems++] = c;
-        else if (g->levels ? g->levels[c] >= g->target.level : runs[c].below >> want->type & 1)
+        else if (g->levels ? g->levels[c] >= g->target.level
+                           : runs[c].below >> want->type & 1)
             spare[nspare++] = c;
     }
     order_siblings (g, walk->items + first, walk->nitems - first);
@@ -120,7 +130,9 @@ void batch_gather (const struct search *search, struct walk *walk, uint32_t run)
         .terrain = search->terrain,
         .now = census_occupancy (search->census, walk->view->holder),
         .runs = layout->runs,
-        .levels = target->kind == TARGET_CONTAINER ? target->want->levels->of_run[layout->index] : NULL,
+        .levels = target->kind == TARGET_CONTAINER
+                      ? target->want->levels->of_run[layout->index]
+                      : NULL,
         .target = *target,
         .order = search->policy->order,
         .walk = walk,
@@ -128,7 +140,8 @@ void batch_gather (const struct search *search, struct walk *walk, uint32_t run)
 
     gather (&g, run, walk->items + layout->nruns);
     if (walk->nitems > 1 && search_fits_best (search)) {
-        g.avoid_gpus = (layout->runs[run].below & ~search->plan->root.types) & type_mask (g.terrain->gpu);
+        g.avoid_gpus = (layout->runs[run].below & ~search->plan->root.types)
+                       & type_mask (g.terrain->gpu);
         order_best_fit (&g, walk->items, walk->nitems);
     }
 }

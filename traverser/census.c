@@ -11,11 +11,14 @@ static struct stock *stock_create (struct census *census)
 {
     size_t ntypes = census->terrain->graph->ntypes;
 
-    return arena_calloc (&census->arena, 1, sizeof (struct stock) + ntypes * sizeof (int64_t));
+    return arena_calloc (&census->arena, 1,
+                         sizeof (struct stock) + ntypes * sizeof (int64_t));
 }
 
 /* Play the reservations in order, to see how long what is free stays so. */
-static int foresee (struct census *census, const struct account *account, struct stock *stock)
+static int foresee (struct census *census,
+                    const struct account *account,
+                    struct stock *stock)
 {
     struct arena *scratch = &census->ledger->scratch;
     int core = census->terrain->core;
@@ -35,7 +38,8 @@ static int foresee (struct census *census, const struct account *account, struct
     for (; booking; booking = booking->next) {
         if (booking->running)
             continue;
-        for (const struct pick *p = booking->picks; p < booking->picks + booking->npicks; p++)
+        for (const struct pick *p = booking->picks;
+             p < booking->picks + booking->npicks; p++)
             if (p->flags & PICK_HELD && !p->share)
                 occupancy_take (&open, p);
         if (!occupancy_amount (&open, 0, core)) {
@@ -62,12 +66,15 @@ static int take_stock (struct census *census, uint32_t holder)
     if (!row->own && !(row->own = stock_create (census)))
         return -1;
     row->stock = row->own;
-    summary_of (&row->own->summary, row->own->totals, census->terrain, account->now);
+    summary_of (&row->own->summary, row->own->totals, census->terrain,
+                account->now);
     return account->nreserved ? foresee (census, account, row->own) : 0;
 }
 
 /* Add a change in a holder's totals to those of all that count it. */
-static void add_upward (struct census *census, uint32_t holder, const int64_t *change)
+static void add_upward (struct census *census,
+                        uint32_t holder,
+                        const int64_t *change)
 {
     const struct terrain *terrain = census->terrain;
     int ntypes = terrain->graph->ntypes;
@@ -116,27 +123,34 @@ static int count_empty (struct census *census)
     const mortise_graph_t *graph = terrain->graph;
     struct arena *arena = &census->arena;
 
-    census->rows = arena_calloc (arena, graph->nholders, sizeof (*census->rows));
-    census->idle = arena_calloc (arena, graph->nlayouts, sizeof (struct stock *));
-    if (!census->rows || !census->idle || !(census->nothing = stock_create (census)))
+    census->rows =
+        arena_calloc (arena, graph->nholders, sizeof (*census->rows));
+    census->idle =
+        arena_calloc (arena, graph->nlayouts, sizeof (struct stock *));
+    if (!census->rows || !census->idle
+        || !(census->nothing = stock_create (census)))
         return -1;
     for (uint32_t i = 0; i < graph->nlayouts; i++) {
         struct stock *stock = stock_create (census);
 
         if (!stock)
             return -1;
-        summary_of (&stock->summary, stock->totals, terrain, &census->ledger->idle[i]);
+        summary_of (&stock->summary, stock->totals, terrain,
+                    &census->ledger->idle[i]);
         census->idle[i] = stock;
     }
     for (uint32_t i = 0; i < graph->nholders; i++) {
         struct census_row *row = &census->rows[i];
 
         row->stock = census->idle[graph->holders[i].layout->index];
-        if (terrain->places[i].nchildren && !(row->totals = arena_calloc (arena, graph->ntypes, sizeof (int64_t))))
+        if (terrain->places[i].nchildren
+            && !(row->totals =
+                     arena_calloc (arena, graph->ntypes, sizeof (int64_t))))
             return -1;
     }
     for (uint32_t i = 0; i < terrain->nupward; i++)
-        add_upward (census, terrain->upward[i], census->rows[terrain->upward[i]].stock->totals);
+        add_upward (census, terrain->upward[i],
+                    census->rows[terrain->upward[i]].stock->totals);
     return 0;
 }
 
@@ -146,7 +160,8 @@ struct census *census_create (struct ledger *ledger, bool empty)
 
     if (!census)
         return NULL;
-    *census = (struct census){.terrain = ledger->terrain, .ledger = ledger, .empty = empty};
+    *census = (struct census){
+        .terrain = ledger->terrain, .ledger = ledger, .empty = empty};
     if (count_empty (census) < 0) {
         census_destroy (census);
         return NULL;

@@ -11,7 +11,9 @@
 #include "traverser/ledger.h"
 #include "traverser/summary.h"
 
-enum { CENSUS_MAX_INDEXES = 16 };
+enum {
+    CENSUS_MAX_INDEXES = 16
+};
 
 /* What is free in one holder's layout. */
 struct stock {
@@ -44,7 +46,9 @@ void census_destroy (struct census *census);
 int census_refresh (struct census *census);
 
 /* What running jobs leave open in the holder, as this census sees it. */
-static inline const struct occupancy *census_occupancy (const struct census *census, uint32_t holder)
+static inline const struct occupancy *census_occupancy (
+    const struct census *census,
+    uint32_t holder)
 {
     const struct occupancy *now = census->ledger->accounts[holder].now;
 
@@ -57,7 +61,9 @@ static inline bool census_offline (const struct census *census, uint32_t holder)
 }
 
 /* The amount of a type that is free at or beneath the holder. */
-static inline int64_t census_total (const struct census *census, uint32_t holder, int type)
+static inline int64_t census_total (const struct census *census,
+                                    uint32_t holder,
+                                    int type)
 {
     const struct census_row *row = &census->rows[holder];
 

@@ -41,14 +41,19 @@ static int64_t perf_class (const struct holder *holder)
     char *end;
     long value = text ? strtol (text, &end, 10) : -1;
 
-    return value < 0 || value > WORST_PERF_CLASS || end == text || *end ? WORST_PERF_CLASS : value;
+    return value < 0 || value > WORST_PERF_CLASS || end == text || *end
+               ? WORST_PERF_CLASS
+               : value;
 }
 
-uint64_t index_key (const struct census *census, enum mortise_order order, uint32_t holder)
+uint64_t index_key (const struct census *census,
+                    enum mortise_order order,
+                    uint32_t holder)
 {
     const struct terrain *terrain = census->terrain;
     const struct place *place = &terrain->places[holder];
-    uint64_t cores = min64 (census_total (census, holder, terrain->core), MAX_PRIMARY);
+    uint64_t cores =
+        min64 (census_total (census, holder, terrain->core), MAX_PRIMARY);
     uint64_t has_gpus = (place->below & type_mask (terrain->gpu)) != 0;
     uint64_t low = place->id_order;
     uint64_t high = (1U << TIE_BITS) - 1 - low;
@@ -62,7 +67,9 @@ uint64_t index_key (const struct census *census, enum mortise_order order, uint3
         case MORTISE_ORDER_MOST_FREE_HIGH:
             return (MAX_PRIMARY - cores) << TIE_BITS | high;
         case MORTISE_ORDER_PERF_CLASS:
-            return (uint64_t)perf_class (&terrain->graph->holders[holder]) << TIE_BITS | place->tree_order;
+            return (uint64_t)perf_class (&terrain->graph->holders[holder])
+                       << TIE_BITS
+                   | place->tree_order;
         case MORTISE_ORDER_HIGH_ID:
             return high;
         case MORTISE_ORDER_LOW_ID:
@@ -76,16 +83,20 @@ static const char *node_property (const void *arg, const char *key)
     return properties_get (arg, key);
 }
 
-int index_admits (const mortise_graph_t *graph, const struct constraint *constraint, uint32_t index)
+int index_admits (const mortise_graph_t *graph,
+                  const struct constraint *constraint,
+                  uint32_t index)
 {
     const struct holder *holder = &graph->holders[index];
-    struct constraint_node node = {NULL, holder->rank, node_property, holder->properties};
+    struct constraint_node node = {NULL, holder->rank, node_property,
+                                   holder->properties};
     char *name;
     bool met;
 
     if (!constraint || !graph->types[holder->layout->runs[0].type].node)
         return true;
-    if (!(node.name = name = mortise_vertex_name (graph, vertex_make (index, 0))))
+    if (!(node.name = name =
+              mortise_vertex_name (graph, vertex_make (index, 0))))
         return -1;
     met = constraint_met (constraint, &node);
     free (name);
@@ -93,7 +104,9 @@ int index_admits (const mortise_graph_t *graph, const struct constraint *constra
 }
 
 /* What the entry's own holder offers, with all beneath it. */
-static inline const struct summary *own_summary (const struct index *index, const struct entry *entry, struct summary *space)
+static inline const struct summary *own_summary (const struct index *index,
+                                                 const struct entry *entry,
+                                                 struct summary *space)
 {
     const struct census_row *row = &index->census->rows[entry->holder];
 
@@ -129,7 +142,10 @@ static void resummarise_upward (struct index *index, uint32_t e)
         e = index->entries[e].up;
 }
 
-static void adopt (struct index *index, uint32_t parent, int side, uint32_t child)
+static void adopt (struct index *index,
+                   uint32_t parent,
+                   int side,
+                   uint32_t child)
 {
     index->entries[parent].child[side] = child;
     index->entries[child].up = parent;
@@ -152,7 +168,10 @@ static uint32_t join (struct index *index, uint32_t low, uint32_t high)
 }
 
 /* Split a tree into the keys below 'key' and those above. */
-static void split (struct index *index, uint32_t top, uint64_t key, uint32_t halves[2])
+static void split (struct index *index,
+                   uint32_t top,
+                   uint64_t key,
+                   uint32_t halves[2])
 {
     struct entry *entry = &index->entries[top];
     int side = key > entry->key;
@@ -193,12 +212,14 @@ static void extract (struct index *index, uint32_t e)
     struct entry *up = &index->entries[entry->up];
     uint32_t rest = join (index, entry->child[0], entry->child[1]);
 
-    *(entry->up == NO_ENTRY ? &index->roots[entry->tree] : &up->child[up->child[1] == e]) = rest;
+    *(entry->up == NO_ENTRY ? &index->roots[entry->tree]
+                            : &up->child[up->child[1] == e]) = rest;
     index->entries[rest].up = entry->up;
     resummarise_upward (index, entry->up);
 }
 
-static uint32_t count_entries (const struct index *index, const struct place *place)
+static uint32_t count_entries (const struct index *index,
+                               const struct place *place)
 {
     return index->flat ? place->node : place->nparents;
 }
@@ -218,7 +239,8 @@ static void refresh (struct index *index)
         const struct place *place = &terrain->places[holder];
         uint32_t first = index->first_entry[holder];
         uint32_t count = first == NO_ENTRY ? 0 : count_entries (index, place);
-        uint64_t key = count ? index_key (index->census, index->order, holder) : 0;
+        uint64_t key =
+            count ? index_key (index->census, index->order, holder) : 0;
 
         for (uint32_t e = first; e < first + count; e++) {
             if (index->entries[e].key == key)
@@ -229,7 +251,8 @@ static void refresh (struct index *index)
                 insert (index, e);
             }
         }
-        for (uint32_t i = 0; (!index->flat || !place->node) && i < place->nparents; i++)
+        for (uint32_t i = 0;
+             (!index->flat || !place->node) && i < place->nparents; i++)
             index_touch (index, terrain_parent (terrain, place, i));
     }
 }
@@ -270,12 +293,17 @@ static int populate (struct index *index, const struct constraint *constraint)
     struct arena *arena = &index->arena;
     int64_t count;
 
-    if ((constraint && !(index->constraint = arena_strdup (arena, constraint_text (constraint))))
-        || !(index->first_entry = arena_calloc (arena, nholders, sizeof (uint32_t)))
-        || !(index->roots = arena_calloc (arena, index->flat ? 1 : nholders, sizeof (uint32_t)))
+    if ((constraint
+         && !(index->constraint =
+                  arena_strdup (arena, constraint_text (constraint))))
+        || !(index->first_entry =
+                 arena_calloc (arena, nholders, sizeof (uint32_t)))
+        || !(index->roots = arena_calloc (arena, index->flat ? 1 : nholders,
+                                          sizeof (uint32_t)))
         || worklist_init (&index->stale, nholders, arena) < 0
         || (count = enrol (index, constraint)) < 0
-        || !(index->entries = arena_calloc (arena, count, sizeof (struct entry))))
+        || !(index->entries =
+                 arena_calloc (arena, count, sizeof (struct entry))))
         return -1;
 
     for (uint32_t i = 0; i < terrain->nupward; i++) {
@@ -283,7 +311,8 @@ static int populate (struct index *index, const struct constraint *constraint)
         const struct place *place = &terrain->places[holder];
         uint32_t first = index->first_entry[holder];
 
-        for (uint32_t n = 0; first != NO_ENTRY && n < count_entries (index, place); n++) {
+        for (uint32_t n = 0;
+             first != NO_ENTRY && n < count_entries (index, place); n++) {
             struct entry *entry = &index->entries[first + n];
 
             entry->key = index_key (index->census, index->order, holder);
@@ -296,13 +325,15 @@ static int populate (struct index *index, const struct constraint *constraint)
     return 0;
 }
 
-static struct index *index_create (const struct census *census, const struct index_kind *kind)
+static struct index *index_create (const struct census *census,
+                                   const struct index_kind *kind)
 {
     struct index *index = malloc (sizeof (*index));
 
     if (!index)
         return NULL;
-    *index = (struct index){.census = census, .order = kind->order, .flat = kind->flat};
+    *index = (struct index){
+        .census = census, .order = kind->order, .flat = kind->flat};
     if (populate (index, kind->constraint) < 0) {
         index_destroy (index);
         return NULL;
@@ -328,7 +359,8 @@ static bool is_kind (const struct index *index, const struct index_kind *kind)
     return strcmp (index->constraint, constraint_text (kind->constraint)) == 0;
 }
 
-const struct index *index_get (struct census *census, const struct index_kind *kind)
+const struct index *index_get (struct census *census,
+                               const struct index_kind *kind)
 {
     struct index **indexes = census->indexes;
     struct index *index;
@@ -366,15 +398,21 @@ void index_forget_properties (struct census *census)
     census->nindexes = kept;
 }
 
-static inline bool may_meet (const struct index *index, uint32_t e, const struct summary *need)
+static inline bool may_meet (const struct index *index,
+                             uint32_t e,
+                             const struct summary *need)
 {
-    return e != NO_ENTRY && (!need || summary_meets (&index->entries[e].subtree, need));
+    return e != NO_ENTRY
+           && (!need || summary_meets (&index->entries[e].subtree, need));
 }
 
 /* The first entry that meets the need in the subtree 'down', which hangs to the
  * right of 'e', or after that subtree.
  */
-static uint32_t seek (const struct index *index, uint32_t e, uint32_t down, const struct summary *need)
+static uint32_t seek (const struct index *index,
+                      uint32_t e,
+                      uint32_t down,
+                      const struct summary *need)
 {
     const struct entry *entries = index->entries;
     struct summary space;
@@ -389,17 +427,22 @@ static uint32_t seek (const struct index *index, uint32_t e, uint32_t down, cons
             if (e == NO_ENTRY || (e = entries[e].up) == NO_ENTRY)
                 return NO_ENTRY;
         }
-        if (!need || summary_meets (own_summary (index, &entries[e], &space), need))
+        if (!need
+            || summary_meets (own_summary (index, &entries[e], &space), need))
             return e;
     }
 }
 
-uint32_t index_first (const struct index *index, uint32_t parent, const struct summary *need)
+uint32_t index_first (const struct index *index,
+                      uint32_t parent,
+                      const struct summary *need)
 {
     return seek (index, NO_ENTRY, index->roots[index->flat ? 0 : parent], need);
 }
 
-uint32_t index_next (const struct index *index, uint32_t entry, const struct summary *need)
+uint32_t index_next (const struct index *index,
+                     uint32_t entry,
+                     const struct summary *need)
 {
     return seek (index, entry, index->entries[entry].child[1], need);
 }

@@ -18,7 +18,9 @@
 #include "jobspec/constraint.h"
 #include "traverser/census.h"
 
-enum { NO_ENTRY = 0 };
+enum {
+    NO_ENTRY = 0
+};
 
 struct index_kind {
     enum mortise_order order;
@@ -29,7 +31,8 @@ struct index_kind {
 /* The index, up to date. It lasts while fewer than CENSUS_MAX_INDEXES others
  * are asked for.
  */
-const struct index *index_get (struct census *census, const struct index_kind *kind);
+const struct index *index_get (struct census *census,
+                               const struct index_kind *kind);
 void index_destroy (struct index *index);
 
 /* The holder's stock has changed. */
@@ -41,18 +44,26 @@ void index_forget_properties (struct census *census);
 /* The first entry that meets 'need' among the children of 'parent', which a
  * flat index ignores, and the one after 'entry'. A NULL need is met by all.
  */
-uint32_t index_first (const struct index *index, uint32_t parent, const struct summary *need);
-uint32_t index_next (const struct index *index, uint32_t entry, const struct summary *need);
+uint32_t index_first (const struct index *index,
+                      uint32_t parent,
+                      const struct summary *need);
+uint32_t index_next (const struct index *index,
+                     uint32_t entry,
+                     const struct summary *need);
 uint32_t index_holder (const struct index *index, uint32_t entry);
 
 bool index_has (const struct index *index, uint32_t holder);
 
 /* Where a holder comes in an order: smaller is sooner. */
-uint64_t index_key (const struct census *census, enum mortise_order order, uint32_t holder);
+uint64_t index_key (const struct census *census,
+                    enum mortise_order order,
+                    uint32_t holder);
 
 /* Whether a holder passes a constraint, which may be NULL. Only nodes can fail.
  * Returns -1 if memory runs out.
  */
-int index_admits (const mortise_graph_t *graph, const struct constraint *constraint, uint32_t holder);
+int index_admits (const mortise_graph_t *graph,
+                  const struct constraint *constraint,
+                  uint32_t holder);
 
 #endif

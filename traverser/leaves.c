@@ -6,7 +6,8 @@
 
 static bool descends (const struct search *search)
 {
-    return search->policy->order == MORTISE_ORDER_HIGH_ID || search->policy->order == MORTISE_ORDER_MOST_FREE_HIGH;
+    return search->policy->order == MORTISE_ORDER_HIGH_ID
+           || search->policy->order == MORTISE_ORDER_MOST_FREE_HIGH;
 }
 
 /* The bits of a run that have yet to be looked at. */
@@ -18,22 +19,32 @@ struct span {
 /* Cut up to 'most' consecutive open bits off one end of the span. Returns how
  * many, and sets 'first' to the lowest.
  */
-static uint32_t cut (const uint64_t *closed, struct span *span, bool descending, uint32_t most, uint32_t *first)
+static uint32_t cut (const uint64_t *closed,
+                     struct span *span,
+                     bool descending,
+                     uint32_t most,
+                     uint32_t *first)
 {
     uint32_t end;
 
     if (descending) {
         end = bits_prev (closed, span->from, span->to, false);
-        *first = span->to = bits_prev (closed, (uint32_t)max64 (span->from, (int64_t)end - most), end, true);
+        *first = span->to = bits_prev (
+            closed, (uint32_t)max64 (span->from, (int64_t)end - most), end,
+            true);
     } else {
         *first = bits_next (closed, span->from, span->to, false);
-        end = span->from = bits_next (closed, *first, (uint32_t)min64 (span->to, (int64_t)*first + most), true);
+        end = span->from = bits_next (
+            closed, *first, (uint32_t)min64 (span->to, (int64_t)*first + most),
+            true);
     }
     return end - *first;
 }
 
 /* How few leaves of the present run will do, given the runs still to come. */
-static int64_t fewest (const struct want *want, const struct walk *walk, int64_t left)
+static int64_t fewest (const struct want *want,
+                       const struct walk *walk,
+                       int64_t left)
 {
     if (!walk_ending (walk) || want->divisible)
         return 0;
@@ -42,25 +53,37 @@ static int64_t fewest (const struct want *want, const struct walk *walk, int64_t
 
         left -= later.view->open.nopen[later.run] * spot_run (later)->capacity;
     }
-    return left > 0 ? div_up64 (left, spot_run (walk_spot (walk, walk->at))->capacity) : 0;
+    return left > 0 ? div_up64 (left,
+                                spot_run (walk_spot (walk, walk->at))->capacity)
+                    : 0;
 }
 
-int64_t leaves_take (struct search *search, const struct want *want, const struct walk *walk, int64_t left)
+int64_t leaves_take (struct search *search,
+                     const struct want *want,
+                     const struct walk *walk,
+                     int64_t left)
 {
     struct spot spot = walk_spot (walk, walk->at);
     const struct occupancy *open = &spot.view->open;
     const struct run *run = spot_run (spot);
     struct span span = {run->bit, run->bit + run->count};
-    int64_t wanted = want->divisible ? left / run->capacity : div_up64 (left, run->capacity);
+    int64_t wanted =
+        want->divisible ? left / run->capacity : div_up64 (left, run->capacity);
     int64_t taken = 0;
     uint32_t count;
     uint32_t bit;
 
     wanted = min64 (wanted, open->nopen[spot.run]);
     if (search->revising && !want->by_leaf)
-        wanted = search_choose (search, want, spot, fewest (want, walk, left), wanted);
-    while (taken < wanted && (count = cut (open->closed, &span, descends (search), want->by_leaf ? 1 : (uint32_t)(wanted - taken), &bit))) {
-        if (want->by_leaf && (!want_may_have (search, want, spot.view->holder, run, bit) || !search_choose (search, want, spot, 0, 1)))
+        wanted = search_choose (search, want, spot, fewest (want, walk, left),
+                                wanted);
+    while (taken < wanted
+           && (count = cut (open->closed, &span, descends (search),
+                            want->by_leaf ? 1 : (uint32_t)(wanted - taken),
+                            &bit))) {
+        if (want->by_leaf
+            && (!want_may_have (search, want, spot.view->holder, run, bit)
+                || !search_choose (search, want, spot, 0, 1)))
             continue;
         if (!trail_take (search, want, spot, bit, count, 0))
             break;
@@ -69,7 +92,8 @@ int64_t leaves_take (struct search *search, const struct want *want, const struc
     return taken * run->capacity;
 }
 
-/* A leaf with room for a share. Fuller ones come first, then the walk's order. */
+/* A leaf with room for a share. Fuller ones come first, then the walk's order.
+ */
 struct device {
     int64_t room;
     uint64_t order;
@@ -89,12 +113,19 @@ struct device_search {
     struct device best;
 };
 
-static bool consider (struct device_search *hunt, const struct walk *walk, uint32_t at, uint32_t bit, int64_t room)
+static bool consider (struct device_search *hunt,
+                      const struct walk *walk,
+                      uint32_t at,
+                      uint32_t bit,
+                      int64_t room)
 {
     struct spot spot = walk_spot (walk, at);
-    struct device device = {room, (uint64_t)(at + 1) << 32 | (descends (hunt->search) ? ~bit : bit), spot, bit};
+    struct device device = {
+        room, (uint64_t)(at + 1) << 32 | (descends (hunt->search) ? ~bit : bit),
+        spot, bit};
 
-    if (!want_may_have (hunt->search, hunt->want, spot.view->holder, spot_run (spot), bit))
+    if (!want_may_have (hunt->search, hunt->want, spot.view->holder,
+                        spot_run (spot), bit))
         return false;
     if (precedes (&hunt->after, &device) && precedes (&device, &hunt->best))
         hunt->best = device;
@@ -102,7 +133,9 @@ static bool consider (struct device_search *hunt, const struct walk *walk, uint3
 }
 
 /* Untouched leaves of a run are alike, so as a rule only the first is tried. */
-static void consider_run (struct device_search *hunt, const struct walk *walk, uint32_t at)
+static void consider_run (struct device_search *hunt,
+                          const struct walk *walk,
+                          uint32_t at)
 {
     struct spot spot = walk_spot (walk, at);
     const struct occupancy *open = &spot.view->open;
@@ -110,15 +143,20 @@ static void consider_run (struct device_search *hunt, const struct walk *walk, u
     struct span span = {run->bit, run->bit + run->count};
     uint32_t bit;
 
-    for (const struct partial *p = open->partials; p < open->partials + open->npartials; p++)
+    for (const struct partial *p = open->partials;
+         p < open->partials + open->npartials; p++)
         if (p->run == spot.run)
             consider (hunt, walk, at, p->bit, partial_room (open, p));
     while (cut (open->closed, &span, descends (hunt->search), 1, &bit))
-        if (consider (hunt, walk, at, bit, run->capacity) && !hunt->want->by_leaf)
+        if (consider (hunt, walk, at, bit, run->capacity)
+            && !hunt->want->by_leaf)
             break;
 }
 
-bool leaves_share (struct search *search, const struct want *want, const struct walk *walk, int64_t share)
+bool leaves_share (struct search *search,
+                   const struct want *want,
+                   const struct walk *walk,
+                   int64_t share)
 {
     struct device_search hunt = {search, want, .after = {.room = share}};
 
@@ -130,7 +168,8 @@ bool leaves_share (struct search *search, const struct want *want, const struct 
         if (hunt.best.room == INT64_MAX)
             break;
         if (search_choose (search, want, hunt.best.spot, 0, 1))
-            return trail_take (search, want, hunt.best.spot, hunt.best.bit, 1, share);
+            return trail_take (search, want, hunt.best.spot, hunt.best.bit, 1,
+                               share);
     }
     return false;
 }

@@ -7,15 +7,20 @@
 
 #include "util/arith.h"
 
-static const struct layout *layout_of (const struct ledger *ledger, uint32_t holder)
+static const struct layout *layout_of (const struct ledger *ledger,
+                                       uint32_t holder)
 {
     return ledger->terrain->graph->holders[holder].layout;
 }
 
 /* The load on a leaf at one moment of the window. */
-static int64_t load_at (const struct account *account, const struct window *window, uint32_t bit, double when)
+static int64_t load_at (const struct account *account,
+                        const struct window *window,
+                        uint32_t bit,
+                        double when)
 {
-    struct window moment = {when, nextafter (when, INFINITY), window->present && when == window->start};
+    struct window moment = {when, nextafter (when, INFINITY),
+                            window->present && when == window->start};
     int64_t load = 0;
 
     for (const struct booking *b = account->first; b; b = b->next) {
@@ -28,10 +33,17 @@ static int64_t load_at (const struct account *account, const struct window *wind
     return load;
 }
 
-/* A leaf's load in a window is its peak, which comes at some booking's start. */
-static int add_peaks (const struct account *account, const struct booking *booking, const struct window *window, struct occupancy *open, struct arena *arena)
+/* A leaf's load in a window is its peak, which comes at some booking's start.
+ */
+static int add_peaks (const struct account *account,
+                      const struct booking *booking,
+                      const struct window *window,
+                      struct occupancy *open,
+                      struct arena *arena)
 {
-    double when = window->present && booking->running ? window->start : fmax (booking->start, window->start);
+    double when = window->present && booking->running
+                      ? window->start
+                      : fmax (booking->start, window->start);
 
     for (uint32_t i = 0; i < booking->npicks; i++) {
         struct pick peak = booking->picks[i];
@@ -42,7 +54,8 @@ static int add_peaks (const struct account *account, const struct booking *booki
         partial = occupancy_partial (open, peak.bit);
         if (!partial && !occupancy_idle (open, peak.bit, peak.bit + 1))
             continue;
-        peak.share = load_at (account, window, peak.bit, when) - (partial ? partial->load : 0);
+        peak.share = load_at (account, window, peak.bit, when)
+                     - (partial ? partial->load : 0);
         if (peak.share <= 0)
             continue;
         if (occupancy_reserve (open, 1, arena) < 0)
@@ -53,7 +66,10 @@ static int add_peaks (const struct account *account, const struct booking *booki
 }
 
 /* Close in 'open', which starts with nothing held, what the bookings hold. */
-static int add_bookings (const struct account *account, const struct window *window, struct occupancy *open, struct arena *arena)
+static int add_bookings (const struct account *account,
+                         const struct window *window,
+                         struct occupancy *open,
+                         struct arena *arena)
 {
     bool shares = false;
 
@@ -66,13 +82,15 @@ static int add_bookings (const struct account *account, const struct window *win
                 occupancy_take (open, p);
     }
     for (const struct booking *b = account->first; shares && b; b = b->next)
-        if (b->shares && booking_overlaps (b, window) && add_peaks (account, b, window, open, arena) < 0)
+        if (b->shares && booking_overlaps (b, window)
+            && add_peaks (account, b, window, open, arena) < 0)
             return -1;
     return 0;
 }
 
 /* Whether what is kept ready is the answer for this window. */
-static bool is_ready (const struct account *account, const struct window *window)
+static bool is_ready (const struct account *account,
+                      const struct window *window)
 {
     if (window->present && !account->nreserved)
         return true;
@@ -82,29 +100,41 @@ static bool is_ready (const struct account *account, const struct window *window
     return true;
 }
 
-int ledger_window (const struct ledger *ledger, uint32_t holder, const struct window *window, struct occupancy *open, struct arena *arena)
+int ledger_window (const struct ledger *ledger,
+                   uint32_t holder,
+                   const struct window *window,
+                   struct occupancy *open,
+                   struct arena *arena)
 {
     const struct account *account = &ledger->accounts[holder];
     const struct occupancy *now = account->now;
 
     if (is_ready (account, window))
         return occupancy_copy (open, now, arena);
-    if ((now->down ? occupancy_init (open, now->layout, now->down, arena) : occupancy_copy (open, &ledger->idle[now->layout->index], arena)) < 0)
+    if ((now->down
+             ? occupancy_init (open, now->layout, now->down, arena)
+             : occupancy_copy (open, &ledger->idle[now->layout->index], arena))
+        < 0)
         return -1;
     return add_bookings (account, window, open, arena);
 }
 
 static bool has_room (const struct occupancy *open, const struct pick *pick)
 {
-    const struct partial *partial = pick->share ? occupancy_partial (open, pick->bit) : NULL;
+    const struct partial *partial =
+        pick->share ? occupancy_partial (open, pick->bit) : NULL;
 
     if (partial)
-        return pick->share <= open->layout->runs[pick->run].capacity - partial->load;
+        return pick->share
+               <= open->layout->runs[pick->run].capacity - partial->load;
     return occupancy_idle (open, pick->bit, pick_end (pick, open->layout));
 }
 
 /* See that nothing is in the booking's way, and get all that it will need. */
-static int prepare (struct ledger *ledger, uint32_t holder, const struct booking *booking, mortise_vertex_t *conflict)
+static int prepare (struct ledger *ledger,
+                    uint32_t holder,
+                    const struct booking *booking,
+                    mortise_vertex_t *conflict)
 {
     struct window window = {booking->start, booking->end, booking->running};
     struct account *account = &ledger->accounts[holder];
@@ -113,10 +143,13 @@ static int prepare (struct ledger *ledger, uint32_t holder, const struct booking
 
     if (booking->shares || !is_ready (account, &window)) {
         arena_reset (&ledger->scratch);
-        if (ledger_window (ledger, holder, &window, open = &copy, &ledger->scratch) < 0)
+        if (ledger_window (ledger, holder, &window, open = &copy,
+                           &ledger->scratch)
+            < 0)
             return -1;
     }
-    for (const struct pick *p = booking->picks; p < booking->picks + booking->npicks; p++) {
+    for (const struct pick *p = booking->picks;
+         p < booking->picks + booking->npicks; p++) {
         if (!(p->flags & PICK_HELD))
             continue;
         if (!has_room (open, p)) {
@@ -141,7 +174,9 @@ static int prepare (struct ledger *ledger, uint32_t holder, const struct booking
     }
     if (!booking->shares)
         return 0;
-    return occupancy_reserve (account->now, (uint32_t)min64 (booking->npicks, open->npartials), &ledger->arena);
+    return occupancy_reserve (
+        account->now, (uint32_t)min64 (booking->npicks, open->npartials),
+        &ledger->arena);
 }
 
 static void enter (struct ledger *ledger, struct job *job)
@@ -149,7 +184,8 @@ static void enter (struct ledger *ledger, struct job *job)
     const mortise_placement_t *placement = job->placement;
 
     for (uint32_t i = 0; i < placement->nportions; i++) {
-        struct account *account = &ledger->accounts[placement->portions[i].holder];
+        struct account *account =
+            &ledger->accounts[placement->portions[i].holder];
         struct booking *booking = &job->bookings[i];
         struct booking *prev = account->last;
 
@@ -170,7 +206,8 @@ static void enter (struct ledger *ledger, struct job *job)
     }
     if (placement->reserved) {
         ledger->nreserved++;
-        ledger->first_lapse = fmin (ledger->first_lapse, placement_end (placement));
+        ledger->first_lapse =
+            fmin (ledger->first_lapse, placement_end (placement));
     }
 }
 
@@ -179,13 +216,16 @@ static void withdraw (struct ledger *ledger, struct job *job)
     const mortise_placement_t *placement = job->placement;
 
     for (uint32_t i = 0; i < placement->nportions; i++) {
-        struct account *account = &ledger->accounts[placement->portions[i].holder];
+        struct account *account =
+            &ledger->accounts[placement->portions[i].holder];
         struct booking *booking = &job->bookings[i];
 
         if (!booking->npicks)
             continue;
-        *(booking->prev ? &booking->prev->next : &account->first) = booking->next;
-        *(booking->next ? &booking->next->prev : &account->last) = booking->prev;
+        *(booking->prev ? &booking->prev->next : &account->first) =
+            booking->next;
+        *(booking->next ? &booking->next->prev : &account->last) =
+            booking->prev;
 
         account->nreserved -= !booking->running;
         for (uint32_t p = booking->npicks; booking->running && p-- > 0;)
@@ -199,7 +239,8 @@ static void withdraw (struct ledger *ledger, struct job *job)
 
 static struct job *job_create (uint64_t id, mortise_placement_t *placement)
 {
-    struct job *job = malloc (sizeof (*job) + placement->nportions * sizeof (struct booking));
+    struct job *job =
+        malloc (sizeof (*job) + placement->nportions * sizeof (struct booking));
 
     if (!job)
         return NULL;
@@ -216,7 +257,8 @@ static struct job *job_create (uint64_t id, mortise_placement_t *placement)
             .npicks = placement->portions[i].count,
             .running = !placement->reserved,
         };
-        for (const struct pick *p = booking->picks; p < booking->picks + booking->npicks; p++) {
+        for (const struct pick *p = booking->picks;
+             p < booking->picks + booking->npicks; p++) {
             if (p->flags & PICK_HELD) {
                 booking->whole |= p->bit == 0 && !p->share;
                 booking->shares |= p->share != 0;
@@ -234,17 +276,23 @@ static void job_destroy (struct job *job)
     }
 }
 
-int ledger_book (struct ledger *ledger, uint64_t id, mortise_placement_t *placement, mortise_vertex_t *conflict)
+int ledger_book (struct ledger *ledger,
+                 uint64_t id,
+                 mortise_placement_t *placement,
+                 mortise_vertex_t *conflict)
 {
     struct job *old = idmap_get (&ledger->jobs, id);
     struct job *job;
 
-    if (idmap_reserve (&ledger->jobs) < 0 || !(job = job_create (id, placement)))
+    if (idmap_reserve (&ledger->jobs) < 0
+        || !(job = job_create (id, placement)))
         return -1;
     if (old)
         withdraw (ledger, old);
     for (uint32_t i = 0; i < placement->nportions; i++) {
-        if (prepare (ledger, placement->portions[i].holder, &job->bookings[i], conflict) < 0) {
+        if (prepare (ledger, placement->portions[i].holder, &job->bookings[i],
+                     conflict)
+            < 0) {
             if (old)
                 enter (ledger, old);
             job_destroy (job);
@@ -292,14 +340,15 @@ static void spread_offline (struct ledger *ledger, uint32_t holder)
     if (account->offline == is_offline (ledger, holder))
         return;
     account->offline = !account->offline;
-if (place->node)
-ledger->noffline += account->offline ? 1 : -1;
+    if (place->node)
+        ledger->noffline += account->offline ? 1 : -1;
     worklist_add (&ledger->changed, holder);
     for (uint32_t i = 0; i < place->nchildren; i++)
         spread_offline (ledger, terrain_child (ledger->terrain, place, i));
 }
 
-/* Give the account an occupancy of its own that has a bitmap of what is down. */
+/* Give the account an occupancy of its own that has a bitmap of what is down.
+ */
 static int track_down (struct ledger *ledger, struct account *account)
 {
     const struct occupancy *old = account->now;
@@ -308,7 +357,8 @@ static int track_down (struct ledger *ledger, struct account *account)
     struct occupancy *own = arena_alloc (arena, sizeof (*own));
     uint64_t *down = arena_calloc (arena, nwords, sizeof (*down));
 
-    if (!own || !down || occupancy_init (own, old->layout, down, arena) < 0 || occupancy_reserve (own, old->partials_room, arena) < 0)
+    if (!own || !down || occupancy_init (own, old->layout, down, arena) < 0
+        || occupancy_reserve (own, old->partials_room, arena) < 0)
         return -1;
     account->now = own;
     return 0;
@@ -354,12 +404,16 @@ int ledger_init (struct ledger *ledger, const struct terrain *terrain)
     struct arena *arena = &ledger->arena;
 
     *ledger = (struct ledger){.terrain = terrain, .first_lapse = INFINITY};
-    ledger->accounts = arena_calloc (arena, graph->nholders, sizeof (struct account));
-    ledger->idle = arena_calloc (arena, graph->nlayouts, sizeof (struct occupancy));
-    if (!ledger->accounts || !ledger->idle || worklist_init (&ledger->changed, graph->nholders, arena) < 0)
+    ledger->accounts =
+        arena_calloc (arena, graph->nholders, sizeof (struct account));
+    ledger->idle =
+        arena_calloc (arena, graph->nlayouts, sizeof (struct occupancy));
+    if (!ledger->accounts || !ledger->idle
+        || worklist_init (&ledger->changed, graph->nholders, arena) < 0)
         return -1;
     for (uint32_t i = 0; i < graph->nlayouts; i++)
-        if (occupancy_init (&ledger->idle[i], graph->layouts[i], NULL, arena) < 0)
+        if (occupancy_init (&ledger->idle[i], graph->layouts[i], NULL, arena)
+            < 0)
             return -1;
     for (uint32_t i = 0; i < graph->nholders; i++)
         ledger->accounts[i].now = &ledger->idle[layout_of (ledger, i)->index];

@@ -27,16 +27,21 @@ struct window {
 /* A duration is positive, and may be infinite. Even one too short to register
  * at that start takes up some time.
  */
-static inline struct window window_of (double start, double duration, bool present)
+static inline struct window window_of (double start,
+                                       double duration,
+                                       bool present)
 {
     double end = start + duration;
 
-    return (struct window){start, end > start ? end : nextafter (start, INFINITY), present};
+    return (struct window){
+        start, end > start ? end : nextafter (start, INFINITY), present};
 }
 
 static inline double placement_end (const mortise_placement_t *placement)
 {
-    return placement->duration > 0 ? window_of (placement->start, placement->duration, false).end : INFINITY;
+    return placement->duration > 0
+               ? window_of (placement->start, placement->duration, false).end
+               : INFINITY;
 }
 
 /* What one job holds of one holder. */
@@ -72,8 +77,8 @@ struct ledger {
     struct occupancy *idle;   /* by layout */
     struct idmap jobs;
     size_t nreserved;
-uint32_t noffline; /* nodes */
-double first_lapse;      /* no reservation ends before this */
+    uint32_t noffline;       /* nodes */
+    double first_lapse;      /* no reservation ends before this */
     struct worklist changed; /* accounts that the census has yet to see */
     struct arena arena;
     struct arena scratch;
@@ -85,18 +90,27 @@ void ledger_free (struct ledger *ledger);
 /* Book the placement for the job, in place of anything that it has. If another
  * job is in the way, fails with EBUSY and sets 'conflict' to the vertex.
  */
-int ledger_book (struct ledger *ledger, uint64_t id, mortise_placement_t *placement, mortise_vertex_t *conflict);
+int ledger_book (struct ledger *ledger,
+                 uint64_t id,
+                 mortise_placement_t *placement,
+                 mortise_vertex_t *conflict);
 int ledger_release (struct ledger *ledger, uint64_t id);
 
 /* Take note of the graph's down marks in one holder. */
 int ledger_restatus (struct ledger *ledger, uint32_t holder);
 
 /* Fill in what is open in the holder throughout the window. */
-int ledger_window (const struct ledger *ledger, uint32_t holder, const struct window *window, struct occupancy *open, struct arena *arena);
+int ledger_window (const struct ledger *ledger,
+                   uint32_t holder,
+                   const struct window *window,
+                   struct occupancy *open,
+                   struct arena *arena);
 
-static inline bool booking_overlaps (const struct booking *booking, const struct window *window)
+static inline bool booking_overlaps (const struct booking *booking,
+                                     const struct window *window)
 {
-    return (window->present && booking->running) || (booking->start < window->end && window->start < booking->end);
+    return (window->present && booking->running)
+           || (booking->start < window->end && window->start < booking->end);
 }
 
 #endif

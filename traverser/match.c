@@ -11,7 +11,8 @@
 #include "util/error.h"
 
 enum {
-    KNOWN_FLAGS = MORTISE_MATCH_RESERVE | MORTISE_MATCH_UNEXPLAINED | MORTISE_MATCH_FLEXIBLE | MORTISE_MATCH_EMPTY,
+    KNOWN_FLAGS = MORTISE_MATCH_RESERVE | MORTISE_MATCH_UNEXPLAINED
+                  | MORTISE_MATCH_FLEXIBLE | MORTISE_MATCH_EMPTY,
     MAX_EXPLAINED_ALTERNATIVES = 3,
 };
 
@@ -30,11 +31,13 @@ static bool look (struct question *question, bool empty)
 {
     struct world *world = question->world;
 
-    if (empty && !world->empty_census && !(world->empty_census = census_create (&world->ledger, true)))
+    if (empty && !world->empty_census
+        && !(world->empty_census = census_create (&world->ledger, true)))
         return search_nomem (question->search);
     if (census_refresh (world->census) < 0)
         return search_nomem (question->search);
-    search_look (question->search, empty ? world->empty_census : world->census, question->window);
+    search_look (question->search, empty ? world->empty_census : world->census,
+                 question->window);
     return true;
 }
 
@@ -44,7 +47,8 @@ static struct plan *try_here (struct question *question)
 
     if (question->search->halted == EAGAIN) {
         question->undecided = true;
-        question->search->budget /= 2; /* so that many starts cost no more than two */
+        question->search->budget /=
+            2; /* so that many starts cost no more than two */
     }
     return plan;
 }
@@ -68,7 +72,8 @@ static bool never_fits (struct question *question)
 static struct plan *try_later (struct question *question)
 {
     struct search *search = question->search;
-    struct sweep *sweep = sweep_create (search, question->plans, question->window.start, question->duration);
+    struct sweep *sweep = sweep_create (
+        search, question->plans, question->window.start, question->duration);
     struct plan *plan = NULL;
 
     while (sweep && sweep_next (sweep) && !(plan = try_here (question)))
@@ -85,7 +90,8 @@ static int explain (struct question *question, int code, mortise_error_t *error)
 
     if (!look (question, code == ENODEV))
         return error_nomem (error);
-    for (const struct plan *plan = question->plans; plan && count < MAX_EXPLAINED_ALTERNATIVES; plan = plan->next) {
+    for (const struct plan *plan = question->plans;
+         plan && count < MAX_EXPLAINED_ALTERNATIVES; plan = plan->next) {
         text_put (&reason, count++ ? "; or else " : "");
         search_explain (question->search, plan, &reason);
     }
@@ -103,23 +109,31 @@ static int refuse (struct question *question, mortise_error_t *error)
     bool explained = !(question->flags & MORTISE_MATCH_UNEXPLAINED);
     int code = question->undecided ? EAGAIN : EBUSY;
 
-    if (question->flags & MORTISE_MATCH_EMPTY ? code == EBUSY : explained && never_fits (question))
+    if (question->flags & MORTISE_MATCH_EMPTY
+            ? code == EBUSY
+            : explained && never_fits (question))
         code = ENODEV;
     if (question->search->halted == ENOMEM)
         return error_nomem (error);
     if (code == EAGAIN)
-        return error_set (error, code, "its parts compete for the same resources, and no arrangement was found within the step budget");
+        return error_set (error, code,
+                          "its parts compete for the same resources, and no "
+                          "arrangement was found within the step budget");
     if (explained && error)
         return explain (question, code, error);
     return error_set (error, code, "no room");
 }
 
 /* Put the question to the search, and make its plans. */
-static int ask (struct question *question, const mortise_matcher_t *matcher, const mortise_jobspec_t *spec, mortise_error_t *error)
+static int ask (struct question *question,
+                const mortise_matcher_t *matcher,
+                const mortise_jobspec_t *spec,
+                mortise_error_t *error)
 {
     struct search *search = question->search;
     struct plan_options options = {
-        .policy = spec->policy ? policy_builtin (spec->policy, error) : matcher->policy,
+        .policy = spec->policy ? policy_builtin (spec->policy, error)
+                               : matcher->policy,
         .flexible = question->flags & MORTISE_MATCH_FLEXIBLE,
     };
 
@@ -132,11 +146,16 @@ static int ask (struct question *question, const mortise_matcher_t *matcher, con
     search->constraint = spec->constraint;
     search->node_exclusive = options.node_exclusive;
     search->budget = matcher->budget;
-    question->plans = plan_create (spec, search->terrain, &options, &search->arena, error);
+    question->plans =
+        plan_create (spec, search->terrain, &options, &search->arena, error);
     return question->plans ? 0 : -1;
 }
 
-mortise_placement_t *mortise_match (mortise_matcher_t *matcher, const mortise_jobspec_t *spec, double now, int flags, mortise_error_t *error)
+mortise_placement_t *mortise_match (mortise_matcher_t *matcher,
+                                    const mortise_jobspec_t *spec,
+                                    double now,
+                                    int flags,
+                                    mortise_error_t *error)
 {
     struct search *search = &matcher->world->search;
     double duration = spec->duration > 0 ? spec->duration : INFINITY;
@@ -152,14 +171,18 @@ mortise_placement_t *mortise_match (mortise_matcher_t *matcher, const mortise_jo
     struct plan *plan = NULL;
 
     if (flags & ~KNOWN_FLAGS || !(now >= 0 && now < INFINITY)) {
-        error_set (error, EINVAL, flags & ~KNOWN_FLAGS ? "unknown flags" : "the time must be finite and not negative");
+        error_set (error, EINVAL,
+                   flags & ~KNOWN_FLAGS
+                       ? "unknown flags"
+                       : "the time must be finite and not negative");
         return NULL;
     }
     if (ask (&question, matcher, spec, error) < 0)
         return NULL;
     if (look (&question, empty))
         plan = try_here (&question);
-    if (!plan && flags & MORTISE_MATCH_RESERVE && !empty && search->halted != ENOMEM)
+    if (!plan && flags & MORTISE_MATCH_RESERVE && !empty
+        && search->halted != ENOMEM)
         plan = try_later (&question);
     if (plan && !search_raise (search, plan)) {
         question.undecided = true;
@@ -169,7 +192,8 @@ mortise_placement_t *mortise_match (mortise_matcher_t *matcher, const mortise_jo
         refuse (&question, error);
         return NULL;
     }
-    if (!(placement = search_seal (search, matcher->world->graph, spec->duration)))
+    if (!(placement =
+              search_seal (search, matcher->world->graph, spec->duration)))
         error_nomem (error);
     return placement;
 }

@@ -9,15 +9,20 @@
 #include "policies/policy.h"
 #include "util/error.h"
 
-enum { DEFAULT_BUDGET = 200000 };
+enum {
+    DEFAULT_BUDGET = 200000
+};
 
-struct world *world_create (mortise_graph_t *graph, const char *subsystem, mortise_error_t *error)
+struct world *world_create (mortise_graph_t *graph,
+                            const char *subsystem,
+                            mortise_error_t *error)
 {
     int index = graph_subsystem (graph, subsystem);
     struct world *world = NULL;
 
     if (index < 0 || graph->subsystems[index].root == NO_HOLDER)
-        error_set (error, EINVAL, "the graph has no %s subsystem", subsystem ? subsystem : "containment");
+        error_set (error, EINVAL, "the graph has no %s subsystem",
+                   subsystem ? subsystem : "containment");
     else if (!(world = calloc (1, sizeof (*world))))
         error_nomem (error);
     if (!world) {
@@ -52,7 +57,9 @@ void world_destroy (struct world *world)
     errno = saved_errno;
 }
 
-mortise_matcher_t *mortise_matcher_create (const mortise_graph_t *graph, const char *subsystem, mortise_error_t *error)
+mortise_matcher_t *mortise_matcher_create (const mortise_graph_t *graph,
+                                           const char *subsystem,
+                                           mortise_error_t *error)
 {
     mortise_matcher_t *matcher = calloc (1, sizeof (*matcher));
     mortise_graph_t *copy = matcher ? graph_copy (graph) : NULL;
@@ -84,7 +91,9 @@ const mortise_graph_t *mortise_matcher_graph (const mortise_matcher_t *matcher)
     return matcher->world->graph;
 }
 
-int mortise_matcher_set_policy (mortise_matcher_t *matcher, const char *name, mortise_error_t *error)
+int mortise_matcher_set_policy (mortise_matcher_t *matcher,
+                                const char *name,
+                                mortise_error_t *error)
 {
     const struct mortise_policy_ops *policy = policy_builtin (name, error);
 
@@ -94,21 +103,28 @@ int mortise_matcher_set_policy (mortise_matcher_t *matcher, const char *name, mo
     return 0;
 }
 
-int world_book (struct world *world, uint64_t id, mortise_placement_t *placement, mortise_error_t *error)
+int world_book (struct world *world,
+                uint64_t id,
+                mortise_placement_t *placement,
+                mortise_error_t *error)
 {
     mortise_vertex_t conflict;
     char *path;
 
     if (ledger_book (&world->ledger, id, placement, &conflict) == 0)
         return 0;
-    if (errno != EBUSY || !(path = mortise_vertex_path (world->graph, conflict)))
+    if (errno != EBUSY
+        || !(path = mortise_vertex_path (world->graph, conflict)))
         return error_nomem (error);
     error_set (error, EBUSY, "another job has %s, or part of it", path);
     free (path);
     return -1;
 }
 
-int mortise_book (mortise_matcher_t *matcher, uint64_t id, mortise_placement_t *placement, mortise_error_t *error)
+int mortise_book (mortise_matcher_t *matcher,
+                  uint64_t id,
+                  mortise_placement_t *placement,
+                  mortise_error_t *error)
 {
     struct world *world = matcher->world;
 
@@ -124,7 +140,9 @@ int mortise_release (mortise_matcher_t *matcher, uint64_t id)
     return ledger_release (&matcher->world->ledger, id);
 }
 
-const mortise_placement_t *mortise_matcher_job (const mortise_matcher_t *matcher, uint64_t id)
+const mortise_placement_t *mortise_matcher_job (
+    const mortise_matcher_t *matcher,
+    uint64_t id)
 {
     const struct job *job = idmap_get (&matcher->world->ledger.jobs, id);
 

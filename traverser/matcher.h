@@ -24,10 +24,15 @@ struct mortise_matcher {
 };
 
 /* A world with no jobs. It takes over the graph, even if it fails. */
-struct world *world_create (mortise_graph_t *graph, const char *subsystem, mortise_error_t *error);
+struct world *world_create (mortise_graph_t *graph,
+                            const char *subsystem,
+                            mortise_error_t *error);
 void world_destroy (struct world *world);
 
 /* ledger_book(), with the conflict put in words. */
-int world_book (struct world *world, uint64_t id, mortise_placement_t *placement, mortise_error_t *error);
+int world_book (struct world *world,
+                uint64_t id,
+                mortise_placement_t *placement,
+                mortise_error_t *error);
 
 #endif

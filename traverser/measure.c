@@ -6,7 +6,9 @@
 
 #include "util/arith.h"
 
-static void demand_add (struct demand *demand, const struct demand_item *item, int64_t times)
+static void demand_add (struct demand *demand,
+                        const struct demand_item *item,
+                        int64_t times)
 {
     struct demand_item *sum = demand->items;
     int64_t whole = mul64 (item->lump - item->share, times);
@@ -27,10 +29,15 @@ static void demand_add (struct demand *demand, const struct demand_item *item, i
     sum->lump = add64 (whole, sum->share);
 }
 
-/* The least that a resource takes of its own type. Returns in how few vertices. */
-static int64_t demand_own (const struct terrain *terrain, const struct want *want, struct demand *demand)
+/* The least that a resource takes of its own type. Returns in how few vertices.
+ */
+static int64_t demand_own (const struct terrain *terrain,
+                           const struct want *want,
+                           struct demand *demand)
 {
-    int64_t capacity = want->class != NO_CLASS ? terrain->graph->classes[want->class].capacity : terrain->facts[want->type].capacity;
+    int64_t capacity = want->class != NO_CLASS
+                           ? terrain->graph->classes[want->class].capacity
+                           : terrain->facts[want->type].capacity;
     int64_t vertices = capacity ? div_up64 (want->amount, capacity) : 1;
     struct demand_item item = {want->type, want->class, want->amount, 0, 0};
 
@@ -46,10 +53,14 @@ static int64_t demand_own (const struct terrain *terrain, const struct want *wan
     return vertices;
 }
 
-static void measure_beneath (const struct terrain *terrain, struct plan *plan, struct want *want);
+static void measure_beneath (const struct terrain *terrain,
+                             struct plan *plan,
+                             struct want *want);
 
 /* Measure a want, and add it to its parent's unit and its parent's nodes. */
-static void measure (const struct terrain *terrain, struct plan *plan, struct want *want)
+static void measure (const struct terrain *terrain,
+                     struct plan *plan,
+                     struct want *want)
 {
     struct want *parent = want->parent;
     uint64_t type = type_mask (want->type);
@@ -79,7 +90,9 @@ static void measure (const struct terrain *terrain, struct plan *plan, struct wa
     parent->plural |= times > 1 || want->next || (want->slot && want->plural);
 }
 
-static void measure_beneath (const struct terrain *terrain, struct plan *plan, struct want *want)
+static void measure_beneath (const struct terrain *terrain,
+                             struct plan *plan,
+                             struct want *want)
 {
     want->unit.count = 0;
     want->nodes = 0;
@@ -103,7 +116,9 @@ static bool is_uneven (const struct terrain *terrain, const struct want *want)
     capacity = terrain->facts[want->type].capacity;
     if (terrain->linked && terrain->branching & type_mask (want->type))
         return true;
-    return !capacity || (want->divisible && want->amount > capacity && want->amount % capacity);
+    return !capacity
+           || (want->divisible && want->amount > capacity
+               && want->amount % capacity);
 }
 
 static bool is_tangled (const struct terrain *terrain, const struct want *slot)
@@ -111,7 +126,9 @@ static bool is_tangled (const struct terrain *terrain, const struct want *slot)
     uint64_t reached = 0;
 
     for (const struct want *part = slot->with; part; part = part->next) {
-        if (part->reach & reached || (part->slot ? is_tangled (terrain, part) : is_uneven (terrain, part)))
+        if (part->reach & reached
+            || (part->slot ? is_tangled (terrain, part)
+                           : is_uneven (terrain, part)))
             return true;
         reached |= part->reach;
     }
@@ -121,11 +138,18 @@ static bool is_tangled (const struct terrain *terrain, const struct want *slot)
 /* 'later' is what may be taken after the list, and 'named' the types of which
  * some want names particular vertices.
  */
-static void find_contention (const struct terrain *terrain, struct plan *plan, struct want *list, uint64_t later, uint64_t named)
+static void find_contention (const struct terrain *terrain,
+                             struct plan *plan,
+                             struct want *list,
+                             uint64_t later,
+                             uint64_t named)
 {
     for (struct want *want = list; want; want = want->next) {
         uint64_t rivals = later;
-        bool tangled = want->slot ? want->count > 1 && is_tangled (terrain, want) : terrain->linked && want->with && want->count > 1 && is_uneven (terrain, want);
+        bool tangled = want->slot
+                           ? want->count > 1 && is_tangled (terrain, want)
+                           : terrain->linked && want->with && want->count > 1
+                                 && is_uneven (terrain, want);
 
         for (const struct want *next = want->next; next; next = next->next)
             rivals |= next->reach;
@@ -134,7 +158,9 @@ static void find_contention (const struct terrain *terrain, struct plan *plan, s
         for (struct want *shape = want; shape; shape = shape->or_else) {
             shape->tangled = tangled || want->parent->tangled;
             shape->contended = shape->reach & rivals;
-            shape->by_leaf = shape->request->ids || shape->pins || (shape->contended && named & type_mask (shape->type));
+            shape->by_leaf =
+                shape->request->ids || shape->pins
+                || (shape->contended && named & type_mask (shape->type));
             plan->contended |= shape->contended;
             find_contention (terrain, plan, shape->with, rivals, named);
         }
@@ -147,7 +173,8 @@ void plan_measure (struct plan *plan, const struct terrain *terrain)
 
     plan->plural = plan->contended = false;
     measure_beneath (terrain, plan, &plan->root);
-    for (const struct want *want = &plan->root; want; want = want_following (want))
+    for (const struct want *want = &plan->root; want;
+         want = want_following (want))
         if (want->request->ids)
             named |= type_mask (want->type);
     find_contention (terrain, plan, plan->root.with, 0, named);

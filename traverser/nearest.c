@@ -34,7 +34,8 @@ static uint32_t anchor_distance (const struct search *search, struct spot spot)
 {
     const struct run *runs = spot.view->open.layout->runs;
     size_t count = search->trail.count;
-    size_t first = max64 ((int64_t)search->instance.first_step, (int64_t)count - MAX_ANCHORS);
+    size_t first = max64 ((int64_t)search->instance.first_step,
+                          (int64_t)count - MAX_ANCHORS);
     uint32_t least = FAR;
 
     for (size_t i = first; i < count; i++) {
@@ -42,7 +43,10 @@ static uint32_t anchor_distance (const struct search *search, struct spot spot)
         const struct run *anchor = &runs[step->pick.run];
 
         if (step->kind == STEP_TAKE && step->pick.holder == spot.view->holder)
-            least = (uint32_t)min64 (least, 2 * distance (runs, runs[spot.run].parent, anchor->parent) + (anchor->type != search->terrain->core));
+            least = (uint32_t)min64 (
+                least,
+                2 * distance (runs, runs[spot.run].parent, anchor->parent)
+                    + (anchor->type != search->terrain->core));
     }
     return least;
 }
@@ -52,22 +56,28 @@ static double fraction (int64_t open, int64_t wanted)
     return open < wanted ? (double)open / (double)wanted : 1;
 }
 
-static struct merit assess (const struct search *search, const struct want *want, struct spot spot, int64_t left)
+static struct merit assess (const struct search *search,
+                            const struct want *want,
+                            struct spot spot,
+                            int64_t left)
 {
     const struct occupancy *open = &spot.view->open;
     uint32_t domain = spot_run (spot)->parent;
-    struct merit merit = {anchor_distance (search, spot), 0, occupancy_amount (open, domain, want->type)};
+    struct merit merit = {anchor_distance (search, spot), 0,
+                          occupancy_amount (open, domain, want->type)};
     int others = 0;
 
     for (const struct want *next = want->next; next; next = next->next) {
         if (next->type != NO_TYPE) {
-            merit.cover += fraction (occupancy_amount (open, domain, next->type), next->amount);
+            merit.cover += fraction (
+                occupancy_amount (open, domain, next->type), next->amount);
             others++;
         }
     }
     /* For GPUs, the other parts only break ties. */
     if (want->type == search->terrain->gpu && others)
-        merit.cover *= 0.5 / others * fraction (spot_run (spot)->capacity, left);
+        merit.cover *=
+            0.5 / others * fraction (spot_run (spot)->capacity, left);
     merit.cover += fraction (merit.spare, left);
     return merit;
 }
@@ -81,7 +91,10 @@ static bool is_better (const struct merit *a, const struct merit *b)
     return a->spare < b->spare;
 }
 
-void nearest_first (const struct search *search, const struct want *want, struct walk *walk, int64_t left)
+void nearest_first (const struct search *search,
+                    const struct want *want,
+                    struct walk *walk,
+                    int64_t left)
 {
     struct merit best = {.distance = FAR + 1};
     uint32_t chosen = walk->at;
@@ -91,7 +104,8 @@ void nearest_first (const struct search *search, const struct want *want, struct
         struct spot spot = walk_spot (walk, i);
         struct merit merit;
 
-        if (!spot.view->open.nopen[spot.run] || !want_accepts (want, spot_run (spot)))
+        if (!spot.view->open.nopen[spot.run]
+            || !want_accepts (want, spot_run (spot)))
             continue;
         merit = assess (search, want, spot, left);
         if (is_better (&merit, &best)) {

@@ -2,13 +2,19 @@
 
 #include "traverser/search.h"
 
-enum { WHOLE_HOLDER = GRAPH_MAX_DEPTH }; /* as a height */
+enum {
+    WHOLE_HOLDER = GRAPH_MAX_DEPTH
+}; /* as a height */
 
-void need_add_demand (const struct terrain *terrain, const struct demand *demand, uint32_t height, struct summary *need)
+void need_add_demand (const struct terrain *terrain,
+                      const struct demand *demand,
+                      uint32_t height,
+                      struct summary *need)
 {
     struct trio trio = {0};
 
-    for (const struct demand_item *item = demand->items; item < demand->items + demand->count; item++) {
+    for (const struct demand_item *item = demand->items;
+         item < demand->items + demand->count; item++) {
         trio_add (&trio, terrain, item->type, item->lump);
         if (item->class != NO_CLASS)
             summary_add_class (need, item->class, item->lump);
@@ -19,7 +25,9 @@ void need_add_demand (const struct terrain *terrain, const struct demand *demand
 /* A reservation that has lapsed stands in nobody's way, whatever its start. */
 static double horizon (const struct search *search)
 {
-    return search->window.start < search->census->ledger->first_lapse ? search->window.end : 0;
+    return search->window.start < search->census->ledger->first_lapse
+               ? search->window.end
+               : 0;
 }
 
 static void add_idle_node (const struct search *search, struct summary *need)
@@ -32,27 +40,40 @@ static void add_idle_node (const struct search *search, struct summary *need)
     need->idle_until = horizon (search);
 }
 
-static void add_want (const struct search *search, const struct want *want, int level, struct summary *need);
+static void add_want (const struct search *search,
+                      const struct want *want,
+                      int level,
+                      struct summary *need);
 
 /* For wants that have children, add what those children need in turn. */
-static void add_children (const struct search *search, const struct want *want, bool leaves_too, struct summary *need)
+static void add_children (const struct search *search,
+                          const struct want *want,
+                          bool leaves_too,
+                          struct summary *need)
 {
     for (const struct want *child = want->with; child; child = child->next) {
         if (child->type == search->terrain->core && !child->slot)
             need->cores_until = horizon (search);
         if (!child->or_else && (child->with || leaves_too))
-            add_want (search, child, child->top < search->pass ? child->top : search->pass, need);
+            add_want (search, child,
+                      child->top < search->pass ? child->top : search->pass,
+                      need);
     }
 }
 
-static void add_want (const struct search *search, const struct want *want, int level, struct summary *need)
+static void add_want (const struct search *search,
+                      const struct want *want,
+                      int level,
+                      struct summary *need)
 {
     const struct terrain *terrain = search->terrain;
     uint64_t type = type_mask (want->type);
     bool in_one_holder = !(terrain->branching & type);
 
     if (want->slot)
-        in_one_holder = level < want->levels->first_branching || (want->confined && !(terrain->branching & terrain->nodes));
+        in_one_holder =
+            level < want->levels->first_branching
+            || (want->confined && !(terrain->branching & terrain->nodes));
     else if (want->exclusive && want->type == terrain->node)
         add_idle_node (search, need);
     else if (!want->with && (want->exclusive || !(terrain->inner & type))) {
@@ -63,26 +84,38 @@ static void add_want (const struct search *search, const struct want *want, int 
         summary_add_class (need, want->class, 1);
 
     if (want->with && in_one_holder)
-        need_add_demand (terrain, &want->unit, want->slot ? want->levels->height[level] : terrain->facts[want->type].height, need);
+        need_add_demand (terrain, &want->unit,
+                         want->slot ? want->levels->height[level]
+                                    : terrain->facts[want->type].height,
+                         need);
     add_children (search, want, !in_one_holder, need);
 }
 
-static void add_policy (const struct search *search, const struct want *want, struct summary *need)
+static void add_policy (const struct search *search,
+                        const struct want *want,
+                        struct summary *need)
 {
     const struct terrain *terrain = search->terrain;
 
-    if (search->node_exclusive && terrain->nodes == type_mask (terrain->node) && terrain->nodes && !(want->types & terrain->outside))
+    if (search->node_exclusive && terrain->nodes == type_mask (terrain->node)
+        && terrain->nodes && !(want->types & terrain->outside))
         add_idle_node (search, need);
 }
 
-void need_of_want (const struct search *search, const struct want *want, int level, struct summary *need)
+void need_of_want (const struct search *search,
+                   const struct want *want,
+                   int level,
+                   struct summary *need)
 {
     *need = (struct summary){0};
     add_want (search, want, level, need);
     add_policy (search, want, need);
 }
 
-void need_of_whole (const struct search *search, const struct want *want, int height, struct summary *need)
+void need_of_whole (const struct search *search,
+                    const struct want *want,
+                    int height,
+                    struct summary *need)
 {
     const struct terrain *terrain = search->terrain;
     bool in_one_holder = height == 0 && !(terrain->branching & terrain->nodes);

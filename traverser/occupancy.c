@@ -5,10 +5,14 @@
 /* The bitmap and the counts share one piece, so that they copy as one. */
 static size_t piece_size (const struct layout *layout)
 {
-    return bits_words (layout->nbits) * sizeof (uint64_t) + layout->nruns * sizeof (uint32_t);
+    return bits_words (layout->nbits) * sizeof (uint64_t)
+           + layout->nruns * sizeof (uint32_t);
 }
 
-static int allocate (struct occupancy *occupancy, const struct layout *layout, const uint64_t *down, struct arena *arena)
+static int allocate (struct occupancy *occupancy,
+                     const struct layout *layout,
+                     const uint64_t *down,
+                     struct arena *arena)
 {
     size_t nwords = bits_words (layout->nbits);
 
@@ -16,12 +20,17 @@ static int allocate (struct occupancy *occupancy, const struct layout *layout, c
     if (!(occupancy->closed = arena_alloc (arena, piece_size (layout))))
         return -1;
     occupancy->nopen = (uint32_t *)(occupancy->closed + nwords);
-    if (down && !(occupancy->unheld = arena_calloc (arena, nwords, sizeof (uint64_t))))
+    if (down
+        && !(occupancy->unheld =
+                 arena_calloc (arena, nwords, sizeof (uint64_t))))
         return -1;
     return 0;
 }
 
-int occupancy_init (struct occupancy *occupancy, const struct layout *layout, const uint64_t *down, struct arena *arena)
+int occupancy_init (struct occupancy *occupancy,
+                    const struct layout *layout,
+                    const uint64_t *down,
+                    struct arena *arena)
 {
     if (allocate (occupancy, layout, down, arena) < 0)
         return -1;
@@ -30,7 +39,9 @@ int occupancy_init (struct occupancy *occupancy, const struct layout *layout, co
     return 0;
 }
 
-int occupancy_copy (struct occupancy *copy, const struct occupancy *original, struct arena *arena)
+int occupancy_copy (struct occupancy *copy,
+                    const struct occupancy *original,
+                    struct arena *arena)
 {
     const struct layout *layout = original->layout;
 
@@ -38,7 +49,8 @@ int occupancy_copy (struct occupancy *copy, const struct occupancy *original, st
         return -1;
     memcpy (copy->closed, original->closed, piece_size (layout));
     if (copy->unheld)
-        memcpy (copy->unheld, original->unheld, bits_words (layout->nbits) * sizeof (uint64_t));
+        memcpy (copy->unheld, original->unheld,
+                bits_words (layout->nbits) * sizeof (uint64_t));
     if (!original->npartials)
         return 0;
     copy->partials = original->partials;
@@ -46,7 +58,9 @@ int occupancy_copy (struct occupancy *copy, const struct occupancy *original, st
     return occupancy_reserve (copy, 1, arena); /* which moves them */
 }
 
-int occupancy_reserve (struct occupancy *occupancy, uint32_t count, struct arena *arena)
+int occupancy_reserve (struct occupancy *occupancy,
+                       uint32_t count,
+                       struct arena *arena)
 {
     size_t room = 2 * ((size_t)occupancy->npartials + count);
     struct partial *partials;
@@ -56,7 +70,8 @@ int occupancy_reserve (struct occupancy *occupancy, uint32_t count, struct arena
     if (!(partials = arena_alloc (arena, room * sizeof (*partials))))
         return -1;
     if (occupancy->npartials)
-        memcpy (partials, occupancy->partials, occupancy->npartials * sizeof (*partials));
+        memcpy (partials, occupancy->partials,
+                occupancy->npartials * sizeof (*partials));
     occupancy->partials = partials;
     occupancy->partials_room = (uint32_t)room;
     return 0;
@@ -69,11 +84,16 @@ static void recount (struct occupancy *occupancy, uint32_t r, uint32_t to)
     for (; r < layout->nruns && layout->runs[r].bit < to; r++) {
         const struct run *run = &layout->runs[r];
 
-        occupancy->nopen[r] = run->count - bits_count (occupancy->closed, run->bit, run->bit + run->count);
+        occupancy->nopen[r] =
+            run->count
+            - bits_count (occupancy->closed, run->bit, run->bit + run->count);
     }
 }
 
-void occupancy_close (struct occupancy *occupancy, uint32_t run, uint32_t from, uint32_t to)
+void occupancy_close (struct occupancy *occupancy,
+                      uint32_t run,
+                      uint32_t from,
+                      uint32_t to)
 {
     bits_set (occupancy->closed, from, to);
     if (occupancy->down)
@@ -81,7 +101,10 @@ void occupancy_close (struct occupancy *occupancy, uint32_t run, uint32_t from, 
     recount (occupancy, run, to);
 }
 
-void occupancy_open (struct occupancy *occupancy, uint32_t run, uint32_t from, uint32_t to)
+void occupancy_open (struct occupancy *occupancy,
+                     uint32_t run,
+                     uint32_t from,
+                     uint32_t to)
 {
     bits_clear (occupancy->closed, from, to);
     for (uint32_t bit = from; occupancy->down && bit < to; bit++) {
@@ -93,7 +116,8 @@ void occupancy_open (struct occupancy *occupancy, uint32_t run, uint32_t from, u
     recount (occupancy, run, to);
 }
 
-struct partial *occupancy_partial (const struct occupancy *occupancy, uint32_t bit)
+struct partial *occupancy_partial (const struct occupancy *occupancy,
+                                   uint32_t bit)
 {
     for (uint32_t i = 0; i < occupancy->npartials; i++)
         if (occupancy->partials[i].bit == bit)
@@ -101,10 +125,14 @@ struct partial *occupancy_partial (const struct occupancy *occupancy, uint32_t b
     return NULL;
 }
 
-static void cover_partials (struct occupancy *occupancy, uint32_t from, uint32_t to, int change)
+static void cover_partials (struct occupancy *occupancy,
+                            uint32_t from,
+                            uint32_t to,
+                            int change)
 {
     for (uint32_t i = 0; i < occupancy->npartials; i++)
-        if (occupancy->partials[i].bit >= from && occupancy->partials[i].bit < to)
+        if (occupancy->partials[i].bit >= from
+            && occupancy->partials[i].bit < to)
             occupancy->partials[i].covers += change;
 }
 
@@ -140,7 +168,9 @@ void occupancy_give (struct occupancy *occupancy, const struct pick *pick)
     occupancy_open (occupancy, pick->run, pick->bit, end);
 }
 
-bool occupancy_idle (const struct occupancy *occupancy, uint32_t from, uint32_t to)
+bool occupancy_idle (const struct occupancy *occupancy,
+                     uint32_t from,
+                     uint32_t to)
 {
     if (!occupancy->down)
         return !bits_any (occupancy->closed, from, to);

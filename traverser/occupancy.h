@@ -33,46 +33,69 @@ struct occupancy {
 };
 
 /* With nothing held. 'down' may be NULL, and is borrowed. */
-int occupancy_init (struct occupancy *occupancy, const struct layout *layout, const uint64_t *down, struct arena *arena);
-int occupancy_copy (struct occupancy *copy, const struct occupancy *original, struct arena *arena);
+int occupancy_init (struct occupancy *occupancy,
+                    const struct layout *layout,
+                    const uint64_t *down,
+                    struct arena *arena);
+int occupancy_copy (struct occupancy *copy,
+                    const struct occupancy *original,
+                    struct arena *arena);
 
 /* Make room for shares of 'count' more leaves. */
-int occupancy_reserve (struct occupancy *occupancy, uint32_t count, struct arena *arena);
+int occupancy_reserve (struct occupancy *occupancy,
+                       uint32_t count,
+                       struct arena *arena);
 
 /* Close or reopen the bits [from, to), which begin in 'run'. */
-void occupancy_close (struct occupancy *occupancy, uint32_t run, uint32_t from, uint32_t to);
-void occupancy_open (struct occupancy *occupancy, uint32_t run, uint32_t from, uint32_t to);
+void occupancy_close (struct occupancy *occupancy,
+                      uint32_t run,
+                      uint32_t from,
+                      uint32_t to);
+void occupancy_open (struct occupancy *occupancy,
+                     uint32_t run,
+                     uint32_t from,
+                     uint32_t to);
 
 /* Hold or let go what a pick names. A share needs room reserved. */
 void occupancy_take (struct occupancy *occupancy, const struct pick *pick);
 void occupancy_give (struct occupancy *occupancy, const struct pick *pick);
 
 /* Whether none of the bits [from, to) is held. They may be down. */
-bool occupancy_idle (const struct occupancy *occupancy, uint32_t from, uint32_t to);
+bool occupancy_idle (const struct occupancy *occupancy,
+                     uint32_t from,
+                     uint32_t to);
 
-struct partial *occupancy_partial (const struct occupancy *occupancy, uint32_t bit);
+struct partial *occupancy_partial (const struct occupancy *occupancy,
+                                   uint32_t bit);
 
 /* How much more of the leaf can be had. */
-static inline int64_t partial_room (const struct occupancy *occupancy, const struct partial *partial)
+static inline int64_t partial_room (const struct occupancy *occupancy,
+                                    const struct partial *partial)
 {
-    if (partial->covers || (occupancy->down && bits_test (occupancy->down, partial->bit)))
+    if (partial->covers
+        || (occupancy->down && bits_test (occupancy->down, partial->bit)))
         return 0;
     return occupancy->layout->runs[partial->run].capacity - partial->load;
 }
 
-/* The open amount of 'type' in 'run' and beneath it, parts of leaves included. */
-static inline int64_t occupancy_amount (const struct occupancy *occupancy, uint32_t run, int type)
+/* The open amount of 'type' in 'run' and beneath it, parts of leaves included.
+ */
+static inline int64_t occupancy_amount (const struct occupancy *occupancy,
+                                        uint32_t run,
+                                        int type)
 {
     const struct run *runs = occupancy->layout->runs;
     uint32_t end = runs[run].end;
     int64_t amount = 0;
 
     for (uint32_t r = run; r < end; r++)
-        amount += runs[r].type == type ? occupancy->nopen[r] * runs[r].capacity : 0;
+        amount +=
+            runs[r].type == type ? occupancy->nopen[r] * runs[r].capacity : 0;
     for (uint32_t i = 0; i < occupancy->npartials; i++) {
         const struct partial *partial = &occupancy->partials[i];
 
-        if (partial->run >= run && partial->run < end && runs[partial->run].type == type)
+        if (partial->run >= run && partial->run < end
+            && runs[partial->run].type == type)
             amount += partial_room (occupancy, partial);
     }
     return amount;

@@ -41,11 +41,13 @@ static bool pin_enclosing (struct search *search, const struct want *want)
 
         if (outer->type == NO_TYPE)
             continue;
-        if (!(pins = arena_calloc (&search->arena, search->trail.count, sizeof (*pins))))
+        if (!(pins = arena_calloc (&search->arena, search->trail.count,
+                                   sizeof (*pins))))
             return search_nomem (search);
         for (size_t i = 0; i < search->trail.count; i++)
             if (search->trail.at[i].want == outer)
-                pins[count++] = vertex_make (search->trail.at[i].pick.holder, search->trail.at[i].pick.bit);
+                pins[count++] = vertex_make (search->trail.at[i].pick.holder,
+                                             search->trail.at[i].pick.bit);
         qsort (pins, count, sizeof (*pins), compare_uint64);
         outer->pins = pins;
         outer->npins = count;
@@ -53,14 +55,21 @@ static bool pin_enclosing (struct search *search, const struct want *want)
     return true;
 }
 
-static void set_count (struct search *search, struct plan *plan, struct want *want, const struct count *range, int64_t limit)
+static void set_count (struct search *search,
+                       struct plan *plan,
+                       struct want *want,
+                       const struct count *range,
+                       int64_t limit)
 {
     want->count = count_floor (range, limit);
     plan_measure (plan, search->terrain);
 }
 
 /* Gallop up until a limit does not fit, then bisect. */
-static bool raise (struct search *search, struct plan *plan, struct want *want, const struct count *range)
+static bool raise (struct search *search,
+                   struct plan *plan,
+                   struct want *want,
+                   const struct count *range)
 {
     int64_t low = want->count;
     int64_t high = range->max;
@@ -98,7 +107,9 @@ static const struct count *range_of (const struct want *want)
         sibling = sibling->next;
     while (sibling && sibling->or_else)
         sibling = sibling->or_else;
-    return sibling && sibling->request->count.max > sibling->request->count.min ? &sibling->request->count : NULL;
+    return sibling && sibling->request->count.max > sibling->request->count.min
+               ? &sibling->request->count
+               : NULL;
 }
 
 bool search_raise (struct search *search, struct plan *plan)
@@ -108,11 +119,13 @@ bool search_raise (struct search *search, struct plan *plan)
     plan->next = NULL;
     for (int depth = 1; deeper; depth++) {
         deeper = false;
-        for (struct want *want = plan->root.with; want; want = want_following (want)) {
+        for (struct want *want = plan->root.with; want;
+             want = want_following (want)) {
             const struct count *range = range_of (want);
 
             deeper |= depth_of (want) > depth;
-            if (range && depth_of (want) == depth && !raise (search, plan, want, range))
+            if (range && depth_of (want) == depth
+                && !raise (search, plan, want, range))
                 return false;
         }
     }

@@ -1,11 +1,14 @@
-/* A placement's life. It is one allocation, shared by its holder and its job. */
+/* A placement's life. It is one allocation, shared by its holder and its job.
+ */
 
 #include "traverser/placement.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-mortise_placement_t *placement_create (mortise_graph_t *graph, const struct placement_size *size, char **label_bytes)
+mortise_placement_t *placement_create (mortise_graph_t *graph,
+                                       const struct placement_size *size,
+                                       char **label_bytes)
 {
     mortise_placement_t *placement;
 
@@ -13,7 +16,10 @@ mortise_placement_t *placement_create (mortise_graph_t *graph, const struct plac
         errno = ENOMEM;
         return NULL;
     }
-    placement = malloc (sizeof (*placement) + size->npicks * sizeof (struct pick) + size->nlabels * sizeof (char *) + size->nportions * sizeof (struct portion) + size->label_bytes);
+    placement = malloc (
+        sizeof (*placement) + size->npicks * sizeof (struct pick)
+        + size->nlabels * sizeof (char *)
+        + size->nportions * sizeof (struct portion) + size->label_bytes);
     if (!placement)
         return NULL;
     *placement = (mortise_placement_t){
@@ -58,7 +64,8 @@ double mortise_placement_duration (const mortise_placement_t *placement)
     return placement->duration;
 }
 
-const mortise_graph_t *mortise_placement_graph (const mortise_placement_t *placement)
+const mortise_graph_t *mortise_placement_graph (
+    const mortise_placement_t *placement)
 {
     return placement->graph;
 }

@@ -72,7 +72,9 @@ struct placement_size {
 /* A placement with arrays of these sizes, left for the caller to fill, and
  * 'label_bytes' pointing at the room for its labels' text.
  */
-mortise_placement_t *placement_create (mortise_graph_t *graph, const struct placement_size *size, char **label_bytes);
+mortise_placement_t *placement_create (mortise_graph_t *graph,
+                                       const struct placement_size *size,
+                                       char **label_bytes);
 
 /* Past the last bit that a pick covers. */
 static inline uint32_t pick_end (const struct pick *pick,

@@ -19,7 +19,9 @@ struct planner {
 };
 
 /* A slot that the matcher adds. It has no label, and no instance numbers. */
-static const struct request implied_slot = {.kind = REQUEST_SLOT, .type = "slot", .count = {.min = 1, .max = 1}};
+static const struct request implied_slot = {.kind = REQUEST_SLOT,
+                                            .type = "slot",
+                                            .count = {.min = 1, .max = 1}};
 
 static bool is_word_char (char c)
 {
@@ -31,14 +33,17 @@ static bool has_words (const char *text, const char *words)
     size_t length = strlen (words);
 
     for (const char *at = text; *at; at++)
-        if ((at == text || !is_word_char (at[-1])) && strncasecmp (at, words, length) == 0 && !is_word_char (at[length]))
+        if ((at == text || !is_word_char (at[-1]))
+            && strncasecmp (at, words, length) == 0
+            && !is_word_char (at[length]))
             return true;
     return false;
 }
 
 static bool selects (const struct request *request, const struct class *class)
 {
-    if (request->model && !(class->model && has_words (class->model, request->model)))
+    if (request->model
+        && !(class->model && has_words (class->model, request->model)))
         return false;
     if (!request->partition || !class->partition)
         return !request->partition && !class->partition;
@@ -54,12 +59,15 @@ static int select_classes (struct planner *planner, struct want *want)
     int count = 0;
 
     want->class = terrain->facts[want->type].sole_class;
-    if (!request->model && !request->partition && !(terrain->partitioned & want->types))
+    if (!request->model && !request->partition
+        && !(terrain->partitioned & want->types))
         return 0;
-    if (!(want->classes = classes = arena_alloc (planner->arena, graph->nclasses)))
+    if (!(want->classes = classes =
+              arena_alloc (planner->arena, graph->nclasses)))
         return error_nomem (planner->error);
     for (uint32_t i = 0; i < graph->nclasses; i++) {
-        classes[i] = graph->classes[i].type == want->type && selects (request, &graph->classes[i]);
+        classes[i] = graph->classes[i].type == want->type
+                     && selects (request, &graph->classes[i]);
         if (classes[i])
             want->class = count++ ? NO_CLASS : (int)i;
     }
@@ -74,24 +82,35 @@ static int convert_unit (struct planner *planner, struct want *want)
     bool leaf = !request->with && !(planner->terrain->inner & want->types);
 
     want->scale = type->scale;
-    want->divisible = leaf && type->pool && request->exclusive == REQUEST_SHARED;
+    want->divisible =
+        leaf && type->pool && request->exclusive == REQUEST_SHARED;
     if (!request->unit)
         return 0;
     if (type->bytes && request->unit_bytes)
         want->scale = request->unit_bytes;
     else if (!type->pool && strcmp (request->unit, "m") == 0) {
         if (!leaf)
-            return error_set (planner->error, EINVAL, "cannot have a share of a %s, which contains other resources", type->name);
+            return error_set (
+                planner->error, EINVAL,
+                "cannot have a share of a %s, which contains other resources",
+                type->name);
         want->scale = 1;
         want->divisible = true;
     } else if (!*type->unit)
-        return error_set (planner->error, EINVAL, "%s has no unit in this graph, so '%s' cannot be converted", type->name, request->unit);
+        return error_set (
+            planner->error, EINVAL,
+            "%s has no unit in this graph, so '%s' cannot be converted",
+            type->name, request->unit);
     else if (strcasecmp (request->unit, type->unit) != 0)
-        return error_set (planner->error, EINVAL, "unit '%s' of %s cannot be converted to %s", request->unit, type->name, type->unit);
+        return error_set (planner->error, EINVAL,
+                          "unit '%s' of %s cannot be converted to %s",
+                          request->unit, type->name, type->unit);
     return 0;
 }
 
-static int resolve_resource (struct planner *planner, struct want *want, bool inherited)
+static int resolve_resource (struct planner *planner,
+                             struct want *want,
+                             bool inherited)
 {
     const struct terrain *terrain = planner->terrain;
     const struct request *request = want->request;
@@ -104,12 +123,18 @@ static int resolve_resource (struct planner *planner, struct want *want, bool in
     want->types = type_mask (type);
     if (convert_unit (planner, want) < 0 || select_classes (planner, want) < 0)
         return -1;
-    want->subtree = request->exclusive == REQUEST_EXCLUSIVE || (planner->options->node_exclusive && type == terrain->node);
-    want->exclusive = want->subtree || want->divisible || (request->unit && !request->with) || (inherited && request->exclusive != REQUEST_SHARED);
+    want->subtree =
+        request->exclusive == REQUEST_EXCLUSIVE
+        || (planner->options->node_exclusive && type == terrain->node);
+    want->exclusive = want->subtree || want->divisible
+                      || (request->unit && !request->with)
+                      || (inherited && request->exclusive != REQUEST_SHARED);
     return 0;
 }
 
-static struct want *want_create (struct planner *planner, const struct request *request, struct want *parent)
+static struct want *want_create (struct planner *planner,
+                                 const struct request *request,
+                                 struct want *parent)
 {
     struct want *want = arena_alloc (planner->arena, sizeof (*want));
 
@@ -133,7 +158,9 @@ static struct want *want_create (struct planner *planner, const struct request *
 }
 
 /* Move the childless wants of 'types' from one list to the end of another. */
-static struct want **move_leaves (struct want **from, struct want **to, uint64_t types)
+static struct want **move_leaves (struct want **from,
+                                  struct want **to,
+                                  uint64_t types)
 {
     while (*from) {
         struct want *want = *from;
@@ -151,7 +178,8 @@ static struct want **move_leaves (struct want **from, struct want **to, uint64_t
 }
 
 /* GPUs are placed first and cores next, so that the rest can go beside them. */
-static void put_anchors_first (const struct terrain *terrain, struct want **list)
+static void put_anchors_first (const struct terrain *terrain,
+                               struct want **list)
 {
     struct want *anchors = NULL;
     struct want **end;
@@ -184,11 +212,14 @@ static uint64_t part_types (const struct want *slot)
     uint64_t types = 0;
 
     for (const struct want *part = slot->with; part; part = part->next)
-        types |= !part->slot ? type_mask (part->type) : part->or_else ? 0 : part_types (part);
+        types |= !part->slot     ? type_mask (part->type)
+                 : part->or_else ? 0
+                                 : part_types (part);
     return types;
 }
 
-static bool asks_for_nodes (const struct terrain *terrain, const struct want *slot)
+static bool asks_for_nodes (const struct terrain *terrain,
+                            const struct want *slot)
 {
     uint64_t named = slot->types;
 
@@ -213,13 +244,15 @@ static int find_containers (struct planner *planner, struct want *slot)
     return 0;
 }
 
-/* Keep a slot's cores, GPUs and memory within the levels that the policy allows.
- * If it has other parts, which may lie further off, these get a slot within it.
+/* Keep a slot's cores, GPUs and memory within the levels that the policy
+ * allows. If it has other parts, which may lie further off, these get a slot
+ * within it.
  */
 static int limit_levels (struct planner *planner, struct want *slot)
 {
     const struct terrain *terrain = planner->terrain;
-    uint64_t compute = type_mask (terrain->core) | type_mask (terrain->gpu) | type_mask (terrain->memory);
+    uint64_t compute = type_mask (terrain->core) | type_mask (terrain->gpu)
+                       | type_mask (terrain->memory);
     struct want *parts = NULL;
     struct want *inner = slot;
 
@@ -237,22 +270,36 @@ static int limit_levels (struct planner *planner, struct want *slot)
     gather (inner);
     if (find_containers (planner, inner) < 0)
         return -1;
-    inner->top = (int)min64 (inner->top, planner->options->policy->max_levels - 1);
+    inner->top =
+        (int)min64 (inner->top, planner->options->policy->max_levels - 1);
     return 0;
 }
 
-static int build_list (struct planner *planner, struct want *parent, const struct request *list, uint32_t choice, bool exclusive);
+static int build_list (struct planner *planner,
+                       struct want *parent,
+                       const struct request *list,
+                       uint32_t choice,
+                       bool exclusive);
 
-static struct want *build (struct planner *planner, struct want *parent, const struct request *request, uint32_t choice, bool exclusive)
+static struct want *build (struct planner *planner,
+                           struct want *parent,
+                           const struct request *request,
+                           uint32_t choice,
+                           bool exclusive)
 {
     struct want *want = want_create (planner, request, parent);
 
-    if (!want || (!want->slot && resolve_resource (planner, want, exclusive) < 0))
+    if (!want
+        || (!want->slot && resolve_resource (planner, want, exclusive) < 0))
         return NULL;
     exclusive |= want->slot || request->exclusive == REQUEST_EXCLUSIVE;
-    if (request->with && build_list (planner, want, request->with, choice, exclusive) < 0)
+    if (request->with
+        && build_list (planner, want, request->with, choice, exclusive) < 0)
         return NULL;
-    if (want->slot && (find_containers (planner, want) < 0 || (planner->options->policy->max_levels && limit_levels (planner, want) < 0)))
+    if (want->slot
+        && (find_containers (planner, want) < 0
+            || (planner->options->policy->max_levels
+                && limit_levels (planner, want) < 0)))
         return NULL;
     return want;
 }
@@ -260,10 +307,13 @@ static struct want *build (struct planner *planner, struct want *parent, const s
 /* Of the xor_slots from 'first' on, the one that 'choice' falls in. Leaves in
  * 'choice' which of that one's own alternatives it is.
  */
-static const struct request *choose_xor (const struct request *first, uint32_t *choice)
+static const struct request *choose_xor (const struct request *first,
+                                         uint32_t *choice)
 {
     for (const struct request *request = first;; request = request->next) {
-        uint32_t count = request->kind == REQUEST_XOR_SLOT ? request_alternatives (request->with) : 0;
+        uint32_t count = request->kind == REQUEST_XOR_SLOT
+                             ? request_alternatives (request->with)
+                             : 0;
 
         if (*choice < count)
             return request;
@@ -275,7 +325,8 @@ static uint32_t count_xor (const struct request *first)
 {
     uint32_t count = 0;
 
-    for (const struct request *request = first; request; request = request->next)
+    for (const struct request *request = first; request;
+         request = request->next)
         if (request->kind == REQUEST_XOR_SLOT)
             count += request_alternatives (request->with);
     return count;
@@ -284,7 +335,11 @@ static uint32_t count_xor (const struct request *first)
 /* 'choice' is which of the list's alternatives to build. It is a number with a
  * digit for each sibling, the first being the most significant.
  */
-static int build_list (struct planner *planner, struct want *parent, const struct request *list, uint32_t choice, bool exclusive)
+static int build_list (struct planner *planner,
+                       struct want *parent,
+                       const struct request *list,
+                       uint32_t choice,
+                       bool exclusive)
 {
     uint32_t weight = choice ? request_alternatives (list) : 0;
     struct want **end = &parent->with;
@@ -292,7 +347,8 @@ static int build_list (struct planner *planner, struct want *parent, const struc
     struct want **shapes_end = NULL;
     bool chose_xor = false;
 
-    for (const struct request *sibling = list; sibling; sibling = sibling->next) {
+    for (const struct request *sibling = list; sibling;
+         sibling = sibling->next) {
         const struct request *request = sibling;
         bool is_xor = sibling->kind == REQUEST_XOR_SLOT;
         uint32_t digit = 0;
@@ -302,7 +358,8 @@ static int build_list (struct planner *planner, struct want *parent, const struc
             continue;
         chose_xor |= is_xor;
         if (choice) {
-            weight /= is_xor ? count_xor (sibling) : request_alternatives (sibling->with);
+            weight /= is_xor ? count_xor (sibling)
+                             : request_alternatives (sibling->with);
             digit = choice / weight;
             choice %= weight;
         }
@@ -328,11 +385,16 @@ static int build_list (struct planner *planner, struct want *parent, const struc
     return 0;
 }
 
-struct plan *plan_create (const mortise_jobspec_t *spec, struct terrain *terrain, const struct plan_options *options, struct arena *arena, mortise_error_t *error)
+struct plan *plan_create (const mortise_jobspec_t *spec,
+                          struct terrain *terrain,
+                          const struct plan_options *options,
+                          struct arena *arena,
+                          mortise_error_t *error)
 {
     struct planner planner = {terrain, options, NULL, arena, error};
 
-    for (uint32_t choice = request_alternatives (spec->resources); choice-- > 0;) {
+    for (uint32_t choice = request_alternatives (spec->resources);
+         choice-- > 0;) {
         struct plan *plan = arena_calloc (arena, 1, sizeof (*plan));
 
         if (!plan) {
@@ -344,7 +406,8 @@ struct plan *plan_create (const mortise_jobspec_t *spec, struct terrain *terrain
         plan->nwants = 1;
         plan->next = planner.plan;
         planner.plan = plan;
-        if (build_list (&planner, &plan->root, spec->resources, choice, false) < 0)
+        if (build_list (&planner, &plan->root, spec->resources, choice, false)
+            < 0)
             return NULL;
         plan_measure (plan, terrain);
     }
@@ -354,8 +417,10 @@ struct plan *plan_create (const mortise_jobspec_t *spec, struct terrain *terrain
 /* The first shape of the slot that a want is a later shape of, else itself. */
 static const struct want *first_shape (const struct want *want)
 {
-    for (const struct want *first = want->parent->with; first; first = first->next)
-        for (const struct want *shape = first->or_else; shape; shape = shape->or_else)
+    for (const struct want *first = want->parent->with; first;
+         first = first->next)
+        for (const struct want *shape = first->or_else; shape;
+             shape = shape->or_else)
             if (shape == want)
                 return first;
     return want;
@@ -366,7 +431,9 @@ struct want *want_following (const struct want *want)
     if (want->with)
         return want->with;
     for (; want->parent; want = want->parent) {
-        struct want *next = want->or_else ? want->or_else : want->slot ? first_shape (want)->next : want->next;
+        struct want *next = want->or_else ? want->or_else
+                            : want->slot  ? first_shape (want)->next
+                                          : want->next;
 
         if (next)
             return next;

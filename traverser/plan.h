@@ -12,7 +12,9 @@
 #include "jobspec/jobspec.h"
 #include "traverser/terrain.h"
 
-enum { DEMAND_MAX_TYPES = 6 };
+enum {
+    DEMAND_MAX_TYPES = 6
+};
 
 /* The least that something takes of one type. */
 struct demand_item {
@@ -34,7 +36,8 @@ struct want {
     struct want *parent;
     struct want *with;
     struct want *next;
-    struct want *or_else; /* another shape that this slot's instances may take */
+    struct want
+        *or_else; /* another shape that this slot's instances may take */
     uint32_t index;
 
     int64_t count;  /* in the request's unit; a range starts at its minimum */
@@ -46,7 +49,7 @@ struct want {
     const bool *classes; /* those it accepts; NULL for all of its type */
     uint64_t types;      /* those that it and the wants beneath it name */
     uint64_t reach;      /* those that it may take or cover */
-    int64_t nodes;       /* at least how many it spans; 0 if it fits within one */
+    int64_t nodes; /* at least how many it spans; 0 if it fits within one */
 
     const struct levels *levels; /* a slot's containers */
     int top;                     /* the highest level that it may use */
@@ -61,8 +64,8 @@ struct want {
     bool confined;  /* a slot whose parts all lie in one node */
     bool homed;     /* a slot whose parts lie in one node or outside all */
     bool contended; /* something placed later may need what it takes */
-    bool tangled;   /* the instances of its slot may need what each other take */
-    bool by_leaf;   /* like leaves are not interchangeable for it */
+    bool tangled; /* the instances of its slot may need what each other take */
+    bool by_leaf; /* like leaves are not interchangeable for it */
 
     const mortise_vertex_t *pins; /* if not NULL, its only candidates, sorted */
     size_t npins;
@@ -72,7 +75,8 @@ struct want {
 };
 
 struct plan {
-    struct want root; /* stands for the whole; only what is beneath it is placed */
+    struct want
+        root; /* stands for the whole; only what is beneath it is placed */
     uint32_t nwants;
     uint16_t nlabels;
     int top;        /* the widest pass */
@@ -91,7 +95,11 @@ struct plan_options {
 /* Make a plan for each alternative, in order. Fails with EINVAL if a unit does
  * not suit its type.
  */
-struct plan *plan_create (const mortise_jobspec_t *spec, struct terrain *terrain, const struct plan_options *options, struct arena *arena, mortise_error_t *error);
+struct plan *plan_create (const mortise_jobspec_t *spec,
+                          struct terrain *terrain,
+                          const struct plan_options *options,
+                          struct arena *arena,
+                          mortise_error_t *error);
 
 /* Work out amounts, demands and contention from the wants' counts. */
 void plan_measure (struct plan *plan, const struct terrain *terrain);

@@ -23,10 +23,10 @@ struct event {
 struct sweep {
     struct search *search;
     struct census *census;
-struct ledger *ledger;
-double duration;
-double time;
-bool begun;
+    struct ledger *ledger;
+    double duration;
+    double time;
+    bool begun;
 
     const struct want *unit;
     int64_t wanted;
@@ -45,12 +45,15 @@ static void find_unit (struct sweep *sweep, const struct plan *plan)
 
     if (plan->next || terrain->branching & terrain->nodes)
         return;
-    for (const struct want *want = plan->root.with; want && !want->or_else && !want->hopeless; want = want->with) {
+    for (const struct want *want = plan->root.with;
+         want && !want->or_else && !want->hopeless; want = want->with) {
         uint64_t type = type_mask (want->type);
         int64_t capacity = want->slot ? 1 : terrain->facts[want->type].capacity;
 
         times = mul64 (times, capacity ? div_up64 (want->amount, capacity) : 1);
-        if (want->confined || (type & (terrain->nodes | terrain->inner) && !(type & terrain->outside))) {
+        if (want->confined
+            || (type & (terrain->nodes | terrain->inner)
+                && !(type & terrain->outside))) {
             sweep->unit = want;
             sweep->wanted = min64 (times, INT32_MAX);
             sweep->idle_only = type & terrain->nodes && want->exclusive;
@@ -60,7 +63,9 @@ static void find_unit (struct sweep *sweep, const struct plan *plan)
 }
 
 /* How many units a node could give, with 'totals' open by type. */
-static int64_t count_units (const struct sweep *sweep, uint32_t node, const int64_t *totals)
+static int64_t count_units (const struct sweep *sweep,
+                            uint32_t node,
+                            const int64_t *totals)
 {
     const struct terrain *terrain = sweep->search->terrain;
     const struct want *unit = sweep->unit;
@@ -70,17 +75,24 @@ static int64_t count_units (const struct sweep *sweep, uint32_t node, const int6
     if (terrain->nodes & type_mask (unit->type))
         count = terrain->places[node].type == unit->type;
     else if (unit->exclusive && terrain->facts[unit->type].capacity)
-        count = min64 (count, totals[unit->type] / terrain->facts[unit->type].capacity);
-    for (const struct demand_item *item = demand->items; item < demand->items + demand->count; item++)
+        count = min64 (count, totals[unit->type]
+                                  / terrain->facts[unit->type].capacity);
+    for (const struct demand_item *item = demand->items;
+         item < demand->items + demand->count; item++)
         if (totals[item->type] < mul64 (item->total, count))
             count = totals[item->type] / item->total;
     return count;
 }
 
 /* The first start from 'time' that is clear of bookings that shut the node. */
-static double first_gap (const struct sweep *sweep, const struct account *account, bool idle_only, double time)
+static double first_gap (const struct sweep *sweep,
+                         const struct account *account,
+                         bool idle_only,
+                         double time)
 {
-    for (const struct booking *b = account->first; b && b->start < window_of (time, sweep->duration, false).end; b = b->next)
+    for (const struct booking *b = account->first;
+         b && b->start < window_of (time, sweep->duration, false).end;
+         b = b->next)
         if (b->end > time && (idle_only || b->whole))
             time = b->end;
     return time;
@@ -91,9 +103,13 @@ static double assess (struct sweep *sweep, uint32_t node, double time)
 {
     struct search *search = sweep->search;
     const struct account *account = &sweep->ledger->accounts[node];
-    bool idle_only = sweep->idle_only || (search->node_exclusive && search->terrain->places[node].type == search->terrain->node);
+    bool idle_only =
+        sweep->idle_only
+        || (search->node_exclusive
+            && search->terrain->places[node].type == search->terrain->node);
     struct window window = window_of (time, sweep->duration, false);
-    const int64_t *totals = sweep->census->idle[account->now->layout->index]->totals;
+    const int64_t *totals =
+        sweep->census->idle[account->now->layout->index]->totals;
     int64_t open_totals[GRAPH_MAX_TYPES];
     double next = first_gap (sweep, account, idle_only, time);
     bool overlapped = false;
@@ -108,7 +124,8 @@ static double assess (struct sweep *sweep, uint32_t node, double time)
         if (b->start >= window.end) {
             double reached = b->start - sweep->duration;
 
-next = fmin (next, reached > time ? reached : nextafter (time, INFINITY));
+            next = fmin (next,
+                         reached > time ? reached : nextafter (time, INFINITY));
             break;
         }
         if (b->end > time) {
@@ -121,7 +138,9 @@ next = fmin (next, reached > time ? reached : nextafter (time, INFINITY));
         struct summary unused;
 
         arena_reset (&sweep->ledger->scratch);
-        if (ledger_window (sweep->ledger, node, &window, &open, &sweep->ledger->scratch) < 0)
+        if (ledger_window (sweep->ledger, node, &window, &open,
+                           &sweep->ledger->scratch)
+            < 0)
             return search_nomem (search), INFINITY;
         summary_of (&unused, open_totals, search->terrain, &open);
         totals = open_totals;
@@ -136,7 +155,8 @@ static void sift_down (struct sweep *sweep, uint32_t at)
     struct event event = heap[at];
 
     for (uint32_t child; (child = 2 * at + 1) < sweep->nevents; at = child) {
-        child += child + 1 < sweep->nevents && heap[child + 1].time < heap[child].time;
+        child += child + 1 < sweep->nevents
+                 && heap[child + 1].time < heap[child].time;
         if (event.time <= heap[child].time)
             break;
         heap[at] = heap[child];
@@ -150,15 +170,20 @@ static bool sweep_begin (struct sweep *sweep, double now)
     const struct terrain *terrain = search->terrain;
     const struct index *index = NULL;
 
-    sweep->capacity = arena_calloc (&search->arena, terrain->graph->nholders, sizeof (int64_t));
-    sweep->heap = arena_alloc (&search->arena, terrain->nupward * sizeof (struct event));
-    if (!sweep->capacity || !sweep->heap || (search->constraint && !(index = search_index (search, search_fits_best (search)))))
+    sweep->capacity = arena_calloc (&search->arena, terrain->graph->nholders,
+                                    sizeof (int64_t));
+    sweep->heap =
+        arena_alloc (&search->arena, terrain->nupward * sizeof (struct event));
+    if (!sweep->capacity || !sweep->heap
+        || (search->constraint
+            && !(index = search_index (search, search_fits_best (search)))))
         return search_nomem (search);
     for (uint32_t i = 0; i < terrain->nupward; i++) {
         uint32_t node = terrain->upward[i];
         double next;
 
-        if (!terrain->places[node].node || sweep->ledger->accounts[node].offline || (index && !index_has (index, node)))
+        if (!terrain->places[node].node || sweep->ledger->accounts[node].offline
+            || (index && !index_has (index, node)))
             continue;
         if ((next = assess (sweep, node, now)) < INFINITY)
             sweep->heap[sweep->nevents++] = (struct event){next, node};
@@ -196,7 +221,10 @@ static double next_end (const struct ledger *ledger, double time)
     return next;
 }
 
-struct sweep *sweep_create (struct search *search, const struct plan *plans, double now, double duration)
+struct sweep *sweep_create (struct search *search,
+                            const struct plan *plans,
+                            double now,
+                            double duration)
 {
     struct sweep *sweep = arena_alloc (&search->arena, sizeof (*sweep));
 
@@ -216,13 +244,15 @@ struct sweep *sweep_create (struct search *search, const struct plan *plans, dou
 bool sweep_next (struct sweep *sweep)
 {
     struct search *search = sweep->search;
-    double time = sweep->begun ? next_end (sweep->ledger, sweep->time) : sweep->time;
+    double time =
+        sweep->begun ? next_end (sweep->ledger, sweep->time) : sweep->time;
 
     sweep->begun = true;
     sweep->time = time = sweep_to (sweep, time);
     if (time == INFINITY || search->halted == ENOMEM)
         return false;
-    search_look (search, sweep->census, window_of (time, sweep->duration, false));
+    search_look (search, sweep->census,
+                 window_of (time, sweep->duration, false));
     search->sifted = sweep->unit;
     search->capacity = sweep->capacity;
     return true;

@@ -5,7 +5,8 @@
 #include <string.h>
 
 /* The node that a step took from, unless the job already has all of it. */
-static struct view *node_to_hold (struct search *search, const struct step *step)
+static struct view *node_to_hold (struct search *search,
+                                  const struct step *step)
 {
     const struct place *places = search->terrain->places;
     uint32_t node = step->pick.holder;
@@ -13,7 +14,8 @@ static struct view *node_to_hold (struct search *search, const struct step *step
 
     while (node != NO_HOLDER && places[node].type != search->terrain->node)
         node = places[node].parent;
-    if (node == NO_HOLDER || step->kind != STEP_TAKE || !(view = view_open (search, node)))
+    if (node == NO_HOLDER || step->kind != STEP_TAKE
+        || !(view = view_open (search, node)))
         return NULL;
     return bits_test (view->open.closed, 0) ? NULL : view;
 }
@@ -27,7 +29,8 @@ static bool hold_nodes (struct search *search)
         if (node_to_hold (search, &search->trail.at[i]))
             search->trail.at[i].pick.flags &= (uint16_t)~PICK_HELD;
     for (size_t i = 0; i < count; i++) {
-        struct spot node = {.view = node_to_hold (search, &search->trail.at[i])};
+        struct spot node = {.view =
+                                node_to_hold (search, &search->trail.at[i])};
         size_t cover = search->trail.count;
 
         if (node.view && trail_cover (search, NULL, node, cover))
@@ -39,9 +42,9 @@ static bool hold_nodes (struct search *search)
 static struct placement_size measure (const struct search *search)
 {
     struct placement_size size = {.nlabels = search->plan->nlabels};
-    
 
-    for (const struct want *want = &search->plan->root; want; want = want_following (want))
+    for (const struct want *want = &search->plan->root; want;
+         want = want_following (want))
         if (want->slot && want->request->label)
             size.label_bytes += strlen (want->request->label) + 1;
     for (size_t i = 0; i < search->trail.count; i++) {
@@ -52,14 +55,17 @@ static struct placement_size measure (const struct search *search)
             continue;
         size.npicks += step->kind == STEP_TAKE;
         size.nportions += !view->counted;
-view->counted = true;
-}
+        view->counted = true;
+    }
     return size;
 }
 
-static void copy_labels (const struct plan *plan, mortise_placement_t *placement, char *bytes)
+static void copy_labels (const struct plan *plan,
+                         mortise_placement_t *placement,
+                         char *bytes)
 {
-    for (const struct want *want = &plan->root; want; want = want_following (want)) {
+    for (const struct want *want = &plan->root; want;
+         want = want_following (want)) {
         if (want->slot && want->request->label) {
             placement->labels[want->label] = bytes;
             bytes = stpcpy (bytes, want->request->label) + 1;
@@ -68,7 +74,8 @@ static void copy_labels (const struct plan *plan, mortise_placement_t *placement
 }
 
 /* Sort the picks by holder: count each portion's, then deal them out. */
-static void copy_picks (const struct search *search, mortise_placement_t *placement)
+static void copy_picks (const struct search *search,
+                        mortise_placement_t *placement)
 {
     const struct step *end = search->trail.at + search->trail.count;
     struct portion *next = placement->portions;
@@ -78,13 +85,16 @@ static void copy_picks (const struct search *search, mortise_placement_t *placem
         struct view *view = search->views[step->pick.holder];
 
         if (step->kind != STEP_MARK && !view->portion)
-            *(view->portion = next++) = (struct portion){view->holder, search->terrain->places[view->holder].parent, 0, 0};
+            *(view->portion = next++) = (struct portion){
+                view->holder, search->terrain->places[view->holder].parent, 0,
+                0};
         if (step->kind == STEP_ROUTE)
             view->portion->parent = step->pick.bit;
         else if (step->kind == STEP_TAKE)
             view->portion->count++;
     }
-    for (struct portion *portion = placement->portions; portion < next; portion++) {
+    for (struct portion *portion = placement->portions; portion < next;
+         portion++) {
         portion->first = first;
         first += portion->count;
         portion->count = 0;
@@ -97,7 +107,9 @@ static void copy_picks (const struct search *search, mortise_placement_t *placem
     }
 }
 
-mortise_placement_t *search_seal (struct search *search, mortise_graph_t *graph, double duration)
+mortise_placement_t *search_seal (struct search *search,
+                                  mortise_graph_t *graph,
+                                  double duration)
 {
     struct placement_size size;
     mortise_placement_t *placement;

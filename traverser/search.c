@@ -13,15 +13,29 @@
 #include "util/arith.h"
 
 /* Whether a want's walk starts afresh or goes on from the last instance's. */
-enum start { AFRESH, ONWARD };
+enum start {
+    AFRESH,
+    ONWARD
+};
 
-typedef bool (*body_f) (struct search *search, const struct want *want, struct spot spot, enum start start);
+typedef bool (*body_f) (struct search *search,
+                        const struct want *want,
+                        struct spot spot,
+                        enum start start);
 
-static bool place_beneath (struct search *search, const struct want *want, struct spot within, enum start start);
+static bool place_beneath (struct search *search,
+                           const struct want *want,
+                           struct spot within,
+                           enum start start);
 
-int64_t search_choose (struct search *search, const struct want *want, struct spot spot, int64_t least, int64_t most)
+int64_t search_choose (struct search *search,
+                       const struct want *want,
+                       struct spot spot,
+                       int64_t least,
+                       int64_t most)
 {
-    const bool *matters = spot_branches (search, spot) ? NULL : &spot.view->contested;
+    const bool *matters =
+        spot_branches (search, spot) ? NULL : &spot.view->contested;
     int64_t choice;
 
     if (!search->revising || !want->contended)
@@ -32,7 +46,11 @@ int64_t search_choose (struct search *search, const struct want *want, struct sp
 }
 
 /* Run 'body' once, and undo what it took if it fails. */
-static bool try_once (struct search *search, body_f body, const struct want *want, struct spot spot, enum start start)
+static bool try_once (struct search *search,
+                      body_f body,
+                      const struct want *want,
+                      struct spot spot,
+                      enum start start)
 {
     size_t nsteps = search->trail.count;
     struct instance instance = search->instance;
@@ -52,7 +70,11 @@ static bool try_once (struct search *search, body_f body, const struct want *wan
 }
 
 /* Try 'body' at one vertex, in every way that revision allows. */
-static bool attempt (struct search *search, body_f body, const struct want *want, struct spot spot, enum start start)
+static bool attempt (struct search *search,
+                     body_f body,
+                     const struct want *want,
+                     struct spot spot,
+                     enum start start)
 {
     struct take take;
     bool placed;
@@ -64,22 +86,34 @@ static bool attempt (struct search *search, body_f body, const struct want *want
     take = tape_begin (&search->tape, !want->contended);
     do
         placed = try_once (search, body, want, spot, AFRESH);
-    while (!placed && !search->halted && tape_revise (&search->tape, &take, !spot_branches (search, spot)));
+    while (
+        !placed && !search->halted
+        && tape_revise (&search->tape, &take, !spot_branches (search, spot)));
     tape_end (&search->tape, &take, placed);
     return placed;
 }
 
-bool want_may_have (const struct search *search, const struct want *want, uint32_t holder, const struct run *run, uint32_t bit)
+bool want_may_have (const struct search *search,
+                    const struct want *want,
+                    uint32_t holder,
+                    const struct run *run,
+                    uint32_t bit)
 {
     mortise_vertex_t vertex = vertex_make (holder, bit);
     const struct ids *ids = want->request->ids;
 
-    if (ids && !ids_has (ids, bit ? run->id + (bit - run->bit) : search->terrain->graph->holders[holder].id))
+    if (ids
+        && !ids_has (ids, bit ? run->id + (bit - run->bit)
+                              : search->terrain->graph->holders[holder].id))
         return false;
-    return !want->pins || bsearch (&vertex, want->pins, want->npins, sizeof (vertex), compare_uint64);
+    return !want->pins
+           || bsearch (&vertex, want->pins, want->npins, sizeof (vertex),
+                       compare_uint64);
 }
 
-static void note_shortfall (struct search *search, const struct want *want, int64_t left)
+static void note_shortfall (struct search *search,
+                            const struct want *want,
+                            int64_t left)
 {
     int64_t *least = &search->progress[want->index].least_short;
 
@@ -87,7 +121,10 @@ static void note_shortfall (struct search *search, const struct want *want, int6
 }
 
 /* Place what a want has beneath one candidate, and take the candidate. */
-static bool match_vertex (struct search *search, const struct want *want, struct spot spot, enum start start)
+static bool match_vertex (struct search *search,
+                          const struct want *want,
+                          struct spot spot,
+                          enum start start)
 {
     size_t first = search->trail.count;
 
@@ -100,7 +137,10 @@ static bool match_vertex (struct search *search, const struct want *want, struct
 }
 
 /* Take from the walk's present run toward 'left'. Returns the amount. */
-static int64_t take_candidates (struct search *search, const struct want *want, const struct walk *walk, int64_t left)
+static int64_t take_candidates (struct search *search,
+                                const struct want *want,
+                                const struct walk *walk,
+                                int64_t left)
 {
     struct spot spot = walk_spot (walk, walk->at);
     const struct run *run = spot_run (spot);
@@ -109,9 +149,12 @@ static int64_t take_candidates (struct search *search, const struct want *want, 
         return 0;
     if (!run->height && !spot_branches (search, spot))
         return want->with ? 0 : leaves_take (search, want, walk, left);
-    if (!spot_roomy (search, spot, &want->unit, UINT64_MAX) || !want_may_have (search, want, spot.view->holder, run, run->bit) || (want->exclusive && !spot_idle (search, spot)))
+    if (!spot_roomy (search, spot, &want->unit, UINT64_MAX)
+        || !want_may_have (search, want, spot.view->holder, run, run->bit)
+        || (want->exclusive && !spot_idle (search, spot)))
         return 0;
-    return attempt (search, match_vertex, want, spot, AFRESH) ? run->capacity : 0;
+    return attempt (search, match_vertex, want, spot, AFRESH) ? run->capacity
+                                                              : 0;
 }
 
 static bool record_route (struct search *search, const struct walk *walk)
@@ -119,9 +162,14 @@ static bool record_route (struct search *search, const struct walk *walk)
     return !search->terrain->linked || walk_record_route (search, walk);
 }
 
-static bool place_share (struct search *search, const struct want *want, struct spot within, int64_t share)
+static bool place_share (struct search *search,
+                         const struct want *want,
+                         struct spot within,
+                         int64_t share)
 {
-    struct walk *walk = walk_begin (search, &search->progress[want->index].walk, (struct target){TARGET_TYPE, want, 0}, within);
+    struct walk *walk =
+        walk_begin (search, &search->progress[want->index].walk,
+                    (struct target){TARGET_TYPE, want, 0}, within);
 
     for (; walk && walk_more (search, walk); walk->at = walk->nitems)
         if (leaves_share (search, want, walk, share))
@@ -129,21 +177,29 @@ static bool place_share (struct search *search, const struct want *want, struct 
     return false;
 }
 
-static bool place_resource (struct search *search, const struct want *want, struct spot within, enum start start)
+static bool place_resource (struct search *search,
+                            const struct want *want,
+                            struct spot within,
+                            enum start start)
 {
     struct walk *walk = search->progress[want->index].walk;
-    bool spills = !want->with && !(search->terrain->inner & want->types) && search_fits_best (search);
+    bool spills = !want->with && !(search->terrain->inner & want->types)
+                  && search_fits_best (search);
     int64_t left = want->amount;
-    int64_t least = want->divisible ? max64 (search->terrain->facts[want->type].capacity, 1) : 1;
+    int64_t least = want->divisible
+                        ? max64 (search->terrain->facts[want->type].capacity, 1)
+                        : 1;
 
     if (start == AFRESH || want->divisible)
-        walk = walk_begin (search, &search->progress[want->index].walk, (struct target){TARGET_TYPE, want, 0}, within);
+        walk = walk_begin (search, &search->progress[want->index].walk,
+                           (struct target){TARGET_TYPE, want, 0}, within);
     for (; walk && left >= least && walk_more (search, walk); walk->at++) {
         int64_t taken;
 
         if (spills && walk->nitems - walk->at > 1)
             nearest_first (search, want, walk, left);
-        if ((taken = take_candidates (search, want, walk, left)) && !record_route (search, walk))
+        if ((taken = take_candidates (search, want, walk, left))
+            && !record_route (search, walk))
             break;
         if ((left -= taken) < least)
             break;
@@ -154,13 +210,18 @@ static bool place_resource (struct search *search, const struct want *want, stru
     return left <= 0;
 }
 
-static bool place_at_home (struct search *search, const struct want *slot, struct spot container, enum start start)
+static bool place_at_home (struct search *search,
+                           const struct want *slot,
+                           struct spot container,
+                           enum start start)
 {
     struct progress *progress = &search->progress[slot->index];
     struct walk *homes = progress->homes;
 
     if (start == AFRESH) {
-        if (!(homes = walk_begin (search, &progress->homes, (struct target){TARGET_HEIGHT, slot, 0}, container)))
+        if (!(homes = walk_begin (search, &progress->homes,
+                                  (struct target){TARGET_HEIGHT, slot, 0},
+                                  container)))
             return false;
     }
     for (; walk_more (search, homes); homes->at++) {
@@ -177,7 +238,10 @@ static bool place_at_home (struct search *search, const struct want *slot, struc
     return place_beneath (search, slot, container, AFRESH);
 }
 
-static bool place_instance (struct search *search, const struct want *slot, struct spot container, enum start start)
+static bool place_instance (struct search *search,
+                            const struct want *slot,
+                            struct spot container,
+                            enum start start)
 {
     uint32_t nslots = search->nslots;
 
@@ -188,20 +252,29 @@ static bool place_instance (struct search *search, const struct want *slot, stru
         search->instance.slot = search->ninstances++;
         search->instance.label = slot->label;
     }
-    if (slot->homed && search->instance.home == ANY_HOME && !search->terrain->places[container.view->holder].in_node && spot_branches (search, container) ? !place_at_home (search, slot, container, start) : !place_beneath (search, slot, container, start))
+    if (slot->homed && search->instance.home == ANY_HOME
+                && !search->terrain->places[container.view->holder].in_node
+                && spot_branches (search, container)
+            ? !place_at_home (search, slot, container, start)
+            : !place_beneath (search, slot, container, start))
         return false;
     search->nslots += slot->request->label && search->nslots == nslots;
     return true;
 }
 
 /* Put up to 'left' instances in one container. Returns how many. */
-static int64_t fill (struct search *search, const struct want *slot, struct spot container, int64_t left)
+static int64_t fill (struct search *search,
+                     const struct want *slot,
+                     struct spot container,
+                     int64_t left)
 {
     int64_t count = 0;
 
     if (!spot_roomy (search, container, &slot->unit, UINT64_MAX))
         return 0;
-    while (count < left && attempt (search, place_instance, slot, container, count ? ONWARD : AFRESH))
+    while (count < left
+           && attempt (search, place_instance, slot, container,
+                       count ? ONWARD : AFRESH))
         count++;
     return count;
 }
@@ -209,7 +282,9 @@ static int64_t fill (struct search *search, const struct want *slot, struct spot
 /* A slot of one vertex needs no container if that would only impose racks on
  * the order of nodes, or if the vertex is the one that it is to be placed in.
  */
-static bool needs_container (const struct search *search, const struct want *slot, struct spot within)
+static bool needs_container (const struct search *search,
+                             const struct want *slot,
+                             struct spot within)
 {
     const struct want *part = slot->with;
 
@@ -217,16 +292,24 @@ static bool needs_container (const struct search *search, const struct want *slo
         return true;
     if (within.inclusive && part->type == spot_run (within)->type)
         return false;
-    return !search->across || !(search->terrain->nodes & type_mask (part->type));
+    return !search->across
+           || !(search->terrain->nodes & type_mask (part->type));
 }
 
-static int64_t fill_level (struct search *search, const struct want *slot, struct spot within, int level, int64_t left)
+static int64_t fill_level (struct search *search,
+                           const struct want *slot,
+                           struct spot within,
+                           int level,
+                           int64_t left)
 {
-    struct walk *walk = walk_begin (search, &search->progress[slot->index].walk, (struct target){TARGET_CONTAINER, slot, level}, within);
+    struct walk *walk =
+        walk_begin (search, &search->progress[slot->index].walk,
+                    (struct target){TARGET_CONTAINER, slot, level}, within);
     int64_t count = 0;
 
     for (; walk && count < left && walk_more (search, walk); walk->at++) {
-        int64_t more = fill (search, slot, walk_spot (walk, walk->at), left - count);
+        int64_t more =
+            fill (search, slot, walk_spot (walk, walk->at), left - count);
 
         if (more && !record_route (search, walk))
             break;
@@ -235,7 +318,9 @@ static int64_t fill_level (struct search *search, const struct want *slot, struc
     return count;
 }
 
-static bool place_slot (struct search *search, const struct want *slot, struct spot within)
+static bool place_slot (struct search *search,
+                        const struct want *slot,
+                        struct spot within)
 {
     int64_t left = slot->amount;
 
@@ -243,40 +328,56 @@ static bool place_slot (struct search *search, const struct want *slot, struct s
         left -= fill (search, slot, within, left);
     else
         for (int level = 0; level <= search->pass && left > 0; level++)
-            for (const struct want *shape = slot; shape && left > 0; shape = shape->or_else)
+            for (const struct want *shape = slot; shape && left > 0;
+                 shape = shape->or_else)
                 if (!shape->hopeless && level <= shape->top)
                     left -= fill_level (search, shape, within, level, left);
     note_shortfall (search, slot, left);
     return left == 0;
 }
 
-static bool place_each (struct search *search, const struct want *want, struct spot within, enum start start)
+static bool place_each (struct search *search,
+                        const struct want *want,
+                        struct spot within,
+                        enum start start)
 {
     for (const struct want *child = want->with; child; child = child->next)
-        if (!(child->slot ? place_slot (search, child, within) : place_resource (search, child, within, start)))
+        if (!(child->slot ? place_slot (search, child, within)
+                          : place_resource (search, child, within, start)))
             return false;
     return true;
 }
 
-/* Try to put all that is beneath a want under one holder of the given height. */
-static bool place_together (struct search *search, const struct want *want, struct spot within, int height)
+/* Try to put all that is beneath a want under one holder of the given height.
+ */
+static bool place_together (struct search *search,
+                            const struct want *want,
+                            struct spot within,
+                            int height)
 {
-    struct walk *walk = walk_begin (search, &search->progress[want->index].homes, (struct target){TARGET_HEIGHT, want, height}, within);
+    struct walk *walk =
+        walk_begin (search, &search->progress[want->index].homes,
+                    (struct target){TARGET_HEIGHT, want, height}, within);
 
     for (; walk && walk_more (search, walk); walk->at++) {
         struct spot spot = walk_spot (walk, walk->at);
 
         spot.inclusive = true;
-        if (spot_roomy (search, spot, &want->unit, UINT64_MAX) && attempt (search, place_each, want, spot, AFRESH))
+        if (spot_roomy (search, spot, &want->unit, UINT64_MAX)
+            && attempt (search, place_each, want, spot, AFRESH))
             return true;
     }
     return false;
 }
 
 /* Best fit prefers one node for everything, and locality then one rack. */
-static bool place_beneath (struct search *search, const struct want *want, struct spot within, enum start start)
+static bool place_beneath (struct search *search,
+                           const struct want *want,
+                           struct spot within,
+                           enum start start)
 {
-    if (want->plural && !want->slot && !search->revising && search_fits_best (search)) {
+    if (want->plural && !want->slot && !search->revising
+        && search_fits_best (search)) {
         int top = (int)search->terrain->places[within.view->holder].height;
 
         if (search->policy->order != MORTISE_ORDER_LOCALITY)
@@ -288,9 +389,13 @@ static bool place_beneath (struct search *search, const struct want *want, struc
     return place_each (search, want, within, start);
 }
 
-static bool place_alone (struct search *search, const struct want *want, struct spot root, enum start start)
+static bool place_alone (struct search *search,
+                         const struct want *want,
+                         struct spot root,
+                         enum start start)
 {
-    return want->slot ? place_slot (search, want, root) : place_resource (search, want, root, start);
+    return want->slot ? place_slot (search, want, root)
+                      : place_resource (search, want, root, start);
 }
 
 /* Before revising among the top wants, see that each has room by itself. */
@@ -298,7 +403,8 @@ static bool each_fits_alone (struct search *search, struct spot root)
 {
     const struct want *first = search->plan->root.with;
 
-    for (const struct want *want = first; want && first->next; want = want->next) {
+    for (const struct want *want = first; want && first->next;
+         want = want->next) {
         bool fits = attempt (search, place_alone, want, root, AFRESH);
 
         trail_undo (search, 0);
@@ -319,7 +425,8 @@ static bool prepare (struct search *search, const struct plan *plan, int pass)
     if (search->halted == ENOMEM)
         return false;
     if (search->nprogress < plan->nwants) {
-        if (!(search->progress = arena_calloc (&search->arena, plan->nwants, sizeof (struct progress))))
+        if (!(search->progress = arena_calloc (&search->arena, plan->nwants,
+                                               sizeof (struct progress))))
             return search_nomem (search);
         search->nprogress = plan->nwants;
     }
@@ -327,7 +434,10 @@ static bool prepare (struct search *search, const struct plan *plan, int pass)
         search->progress[i].least_short = -1;
     search->plan = plan;
     search->pass = pass;
-    search->across = order == MORTISE_ORDER_BEST_FIT || order == MORTISE_ORDER_PERF_CLASS || (order == MORTISE_ORDER_LOCALITY && !plan->plural) || search->policy->score;
+    search->across = order == MORTISE_ORDER_BEST_FIT
+                     || order == MORTISE_ORDER_PERF_CLASS
+                     || (order == MORTISE_ORDER_LOCALITY && !plan->plural)
+                     || search->policy->score;
     search->revising = false;
     search->steps_left = INT64_MAX;
     search->halted = 0;
@@ -341,7 +451,8 @@ static bool prepare (struct search *search, const struct plan *plan, int pass)
 struct spot search_root (struct search *search)
 {
     uint32_t root = search->terrain->root;
-    int admitted = index_admits (search->terrain->graph, search->constraint, root);
+    int admitted =
+        index_admits (search->terrain->graph, search->constraint, root);
     struct view *view = NULL;
 
     if (admitted < 0)
@@ -355,7 +466,9 @@ bool search_run (struct search *search, const struct plan *plan, int pass)
 {
     struct spot root;
 
-    if (!prepare (search, plan, pass) || plan->root.hopeless || !(root = search_root (search)).view || !spot_roomy (search, root, &plan->root.unit, UINT64_MAX))
+    if (!prepare (search, plan, pass) || plan->root.hopeless
+        || !(root = search_root (search)).view
+        || !spot_roomy (search, root, &plan->root.unit, UINT64_MAX))
         return false;
     if (attempt (search, place_beneath, &plan->root, root, AFRESH))
         return true;
@@ -364,6 +477,8 @@ bool search_run (struct search *search, const struct plan *plan, int pass)
 
     /* Getting back to where that failed is not charged to the budget. */
     search->revising = true;
-    search->steps_left = add64 (search->budget, mul64 (INT64_MAX - search->steps_left, 4));
-    return each_fits_alone (search, root) && attempt (search, place_beneath, &plan->root, root, AFRESH);
+    search->steps_left =
+        add64 (search->budget, mul64 (INT64_MAX - search->steps_left, 4));
+    return each_fits_alone (search, root)
+           && attempt (search, place_beneath, &plan->root, root, AFRESH);
 }

@@ -22,10 +22,10 @@ struct view {
     uint32_t holder;
     uint32_t nsteps;            /* on the trail */
     const struct want *visitor; /* the last want to come in from outside */
-    bool contested;             /* one came in after another had taken from it */
-    bool barred;                /* the policy wants idle nodes, and it is not */
-    bool counted; /* these two serve while the placement is made */
-struct portion *portion;
+    bool contested; /* one came in after another had taken from it */
+    bool barred;    /* the policy wants idle nodes, and it is not */
+    bool counted;   /* these two serve while the placement is made */
+    struct portion *portion;
     struct view *next;
 };
 
@@ -60,7 +60,8 @@ struct instance {
 struct progress {
     struct walk *walk;
     struct walk *homes;
-    int64_t least_short; /* the least it has fallen short by; -1 if never tried */
+    int64_t
+        least_short; /* the least it has fallen short by; -1 if never tried */
 };
 
 struct search {
@@ -77,8 +78,9 @@ struct search {
     struct window window;
     const struct index *tree;
     const struct index *flat;
-    const struct want *sifted; /* if not NULL, it finds nothing in the nodes... */
-    const int64_t *capacity;   /* ...that have 0 here */
+    const struct want
+        *sifted;             /* if not NULL, it finds nothing in the nodes... */
+    const int64_t *capacity; /* ...that have 0 here */
 
     /* The run. */
     const struct plan *plan;
@@ -110,14 +112,17 @@ void search_free (struct search *search);
 void search_reset (struct search *search);
 
 /* Look at the graph through a census, for a window, with nothing taken. */
-void search_look (struct search *search, struct census *census, struct window window);
+void search_look (struct search *search,
+                  struct census *census,
+                  struct window window);
 
 /* Stop the search for lack of memory. Returns false. */
 bool search_nomem (struct search *search);
 
 static inline bool search_fits_best (const struct search *search)
 {
-    return search->policy->order == MORTISE_ORDER_BEST_FIT || search->policy->order == MORTISE_ORDER_LOCALITY;
+    return search->policy->order == MORTISE_ORDER_BEST_FIT
+           || search->policy->order == MORTISE_ORDER_LOCALITY;
 }
 
 /* An index in the policy's order, or NULL if memory ran out. */
@@ -128,21 +133,34 @@ struct view *view_create (struct search *search, uint32_t holder);
 /* The holder's view, or NULL if memory ran out. */
 static inline struct view *view_open (struct search *search, uint32_t holder)
 {
-    return search->views[holder] ? search->views[holder] : view_create (search, holder);
+    return search->views[holder] ? search->views[holder]
+                                 : view_create (search, holder);
 }
 
 /* Whether nothing at or beneath a vertex is held, or taken by this search. */
 bool spot_idle (struct search *search, struct spot spot);
 
-/* Whether the totals beneath a vertex, of those 'types', might meet a demand. */
-bool spot_roomy (const struct search *search, struct spot spot, const struct demand *demand, uint64_t types);
+/* Whether the totals beneath a vertex, of those 'types', might meet a demand.
+ */
+bool spot_roomy (const struct search *search,
+                 struct spot spot,
+                 const struct demand *demand,
+                 uint64_t types);
 
 /* Record that a want, which may be NULL, has 'count' vertices from 'bit', or a
  * share of one. trail_cover() takes a vertex, and the holders beneath it, over
  * the steps from 'first' that were taken within it.
  */
-bool trail_take (struct search *search, const struct want *want, struct spot spot, uint32_t bit, uint32_t count, int64_t share);
-bool trail_cover (struct search *search, const struct want *want, struct spot spot, size_t first);
+bool trail_take (struct search *search,
+                 const struct want *want,
+                 struct spot spot,
+                 uint32_t bit,
+                 uint32_t count,
+                 int64_t share);
+bool trail_cover (struct search *search,
+                  const struct want *want,
+                  struct spot spot,
+                  size_t first);
 bool trail_route (struct search *search, uint32_t holder, uint32_t parent);
 void trail_undo (struct search *search, size_t count);
 
@@ -154,7 +172,8 @@ static inline const struct run *spot_run (struct spot spot)
 /* Whether there are holders beneath the vertex. */
 static inline bool spot_branches (const struct search *search, struct spot spot)
 {
-    return spot.run == 0 && search->terrain->places[spot.view->holder].nchildren;
+    return spot.run == 0
+           && search->terrain->places[spot.view->holder].nchildren;
 }
 
 /* search.c */
@@ -168,37 +187,64 @@ bool search_run (struct search *search, const struct plan *plan, int pass);
 struct spot search_root (struct search *search);
 
 /* A number from 'most' down to 'least' that revision may later lower. */
-int64_t search_choose (struct search *search, const struct want *want, struct spot spot, int64_t least, int64_t most);
+int64_t search_choose (struct search *search,
+                       const struct want *want,
+                       struct spot spot,
+                       int64_t least,
+                       int64_t most);
 
 /* Whether a want's id selector and pins let it have a vertex. */
-bool want_may_have (const struct search *search, const struct want *want, uint32_t holder, const struct run *run, uint32_t bit);
+bool want_may_have (const struct search *search,
+                    const struct want *want,
+                    uint32_t holder,
+                    const struct run *run,
+                    uint32_t bit);
 
 /* leaves.c */
 
-/* Take whole leaves of the walk's present run toward 'left'. Returns the amount. */
-int64_t leaves_take (struct search *search, const struct want *want, const struct walk *walk, int64_t left);
+/* Take whole leaves of the walk's present run toward 'left'. Returns the
+ * amount. */
+int64_t leaves_take (struct search *search,
+                     const struct want *want,
+                     const struct walk *walk,
+                     int64_t left);
 
 /* Take a share of one leaf among the walk's present runs. */
-bool leaves_share (struct search *search, const struct want *want, const struct walk *walk, int64_t share);
+bool leaves_share (struct search *search,
+                   const struct want *want,
+                   const struct walk *walk,
+                   int64_t share);
 
 /* nearest.c */
 
 /* Bring the best of the walk's remaining runs of leaves to the front. */
-void nearest_first (const struct search *search, const struct want *want, struct walk *walk, int64_t left);
+void nearest_first (const struct search *search,
+                    const struct want *want,
+                    struct walk *walk,
+                    int64_t left);
 
 /* need.c */
 
 /* What a set of holders must offer if it is to have one of a want's vertices,
  * or one instance of a slot in a container of 'level'.
  */
-void need_of_want (const struct search *search, const struct want *want, int level, struct summary *need);
+void need_of_want (const struct search *search,
+                   const struct want *want,
+                   int level,
+                   struct summary *need);
 
 /* What a holder at some height above nodes must offer, to have all that is
  * beneath a want or to be a slot's home.
  */
-void need_of_whole (const struct search *search, const struct want *want, int height, struct summary *need);
+void need_of_whole (const struct search *search,
+                    const struct want *want,
+                    int height,
+                    struct summary *need);
 
 /* Raise a need to meet a demand in a container of 'height'. */
-void need_add_demand (const struct terrain *terrain, const struct demand *demand, uint32_t height, struct summary *need);
+void need_add_demand (const struct terrain *terrain,
+                      const struct demand *demand,
+                      uint32_t height,
+                      struct summary *need);
 
 #endif

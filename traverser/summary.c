@@ -14,7 +14,8 @@ enum {
 /* Joint lanes step through these, in eighths of a core rounded up. They are
  * the counts that people ask for.
  */
-static const int16_t steps[SUMMARY_STEPS] = {0, 1, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024};
+static const int16_t steps[SUMMARY_STEPS] = {
+    0, 1, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024};
 
 /* The top bits of a float rise with its value. */
 static int16_t grade (int64_t amount)
@@ -40,9 +41,13 @@ static inline void lift (int16_t *lane, int16_t to)
     *lane = (int16_t)(*lane > to ? *lane : to);
 }
 
-static inline void lift_tier (struct summary *summary, uint32_t tier, const struct trio *trio)
+static inline void lift_tier (struct summary *summary,
+                              uint32_t tier,
+                              const struct trio *trio)
 {
-    int16_t eighths = (int16_t)((min64 (trio->cores, INT64_C (1000) * MILLI) + MILLI / 8 - 1) / (MILLI / 8));
+    int16_t eighths =
+        (int16_t)((min64 (trio->cores, INT64_C (1000) * MILLI) + MILLI / 8 - 1)
+                  / (MILLI / 8));
     int16_t cores = grade (trio->cores);
     int16_t memory = grade (trio->memory);
     int16_t *joint = summary->memory[tier];
@@ -62,7 +67,9 @@ static uint32_t tier_of (uint32_t height)
     return height > SUMMARY_TIERS ? SUMMARY_TIERS - 1 : height - (height > 0);
 }
 
-void summary_add_trio (struct summary *summary, uint32_t height, const struct trio *trio)
+void summary_add_trio (struct summary *summary,
+                       uint32_t height,
+                       const struct trio *trio)
 {
     lift_tier (summary, tier_of (height), trio);
 }
@@ -80,7 +87,10 @@ struct tally {
     int64_t classes[SUMMARY_CLASSES];
 };
 
-static inline void tally_whole (struct tally *tally, struct trio *trio, const struct run *run, int64_t amount)
+static inline void tally_whole (struct tally *tally,
+                                struct trio *trio,
+                                const struct run *run,
+                                int64_t amount)
 {
     int64_t *lane = &tally->classes[run->class % SUMMARY_CLASSES];
 
@@ -89,18 +99,24 @@ static inline void tally_whole (struct tally *tally, struct trio *trio, const st
     trio_add (trio, tally->terrain, run->type, amount);
 }
 
-/* Add to 'trio' the largest part of a leaf of each type in the runs [from, to). */
-static void add_largest_parts (const struct tally *tally, struct trio *trio, uint32_t from, uint32_t to)
+/* Add to 'trio' the largest part of a leaf of each type in the runs [from, to).
+ */
+static void add_largest_parts (const struct tally *tally,
+                               struct trio *trio,
+                               uint32_t from,
+                               uint32_t to)
 {
     const struct occupancy *open = tally->open;
     struct trio largest = {0};
 
-    for (const struct partial *p = open->partials; p < open->partials + open->npartials; p++) {
+    for (const struct partial *p = open->partials;
+         p < open->partials + open->npartials; p++) {
         struct trio part = {0};
 
         if (p->run < from || p->run >= to)
             continue;
-        trio_add (&part, tally->terrain, open->layout->runs[p->run].type, partial_room (open, p));
+        trio_add (&part, tally->terrain, open->layout->runs[p->run].type,
+                  partial_room (open, p));
         largest.cores = max64 (largest.cores, part.cores);
         largest.memory = max64 (largest.memory, part.memory);
         largest.gpus = max64 (largest.gpus, part.gpus);
@@ -113,7 +129,10 @@ static void add_largest_parts (const struct tally *tally, struct trio *trio, uin
 /* Tally the vertex that is run r and the runs beneath it up to 'end', adding
  * its whole leaves to 'outer'. Returns whether all of it is open.
  */
-static bool tally_vertex (struct tally *tally, uint32_t r, uint32_t end, struct trio *outer)
+static bool tally_vertex (struct tally *tally,
+                          uint32_t r,
+                          uint32_t end,
+                          struct trio *outer)
 {
     const struct occupancy *open = tally->open;
     const struct run *runs = open->layout->runs;
@@ -124,11 +143,14 @@ static bool tally_vertex (struct tally *tally, uint32_t r, uint32_t end, struct 
         if (runs[c].height)
             all_open &= tally_vertex (tally, c, runs[c].end, &trio);
         else {
-            tally_whole (tally, &trio, &runs[c], open->nopen[c] * runs[c].capacity);
+            tally_whole (tally, &trio, &runs[c],
+                         open->nopen[c] * runs[c].capacity);
             all_open &= open->nopen[c] == runs[c].count;
         }
     }
-    if (all_open || (open->down && open->nopen[r] && occupancy_idle (open, runs[r].bit, runs[r].end_bit)))
+    if (all_open
+        || (open->down && open->nopen[r]
+            && occupancy_idle (open, runs[r].bit, runs[r].end_bit)))
         tally_whole (tally, &trio, &runs[r], runs[r].capacity);
     outer->cores += trio.cores;
     outer->memory += trio.memory;
@@ -138,19 +160,25 @@ static bool tally_vertex (struct tally *tally, uint32_t r, uint32_t end, struct 
         add_largest_parts (tally, &trio, r, end);
     if (r > 0)
         lift_tier (tally->summary, tier_of (runs[r].height), &trio);
-    for (uint32_t tier = tier_of (end > 1 ? runs[0].height : 0); r == 0 && tier < SUMMARY_TIERS; tier++)
+    for (uint32_t tier = tier_of (end > 1 ? runs[0].height : 0);
+         r == 0 && tier < SUMMARY_TIERS; tier++)
         lift_tier (tally->summary, tier, &trio);
     return all_open;
 }
 
-void summary_of (struct summary *summary, int64_t *totals, const struct terrain *terrain, const struct occupancy *open)
+void summary_of (struct summary *summary,
+                 int64_t *totals,
+                 const struct terrain *terrain,
+                 const struct occupancy *open)
 {
     struct tally tally = {terrain, open, summary, totals, {0}};
     uint32_t nruns = terrain_nruns (terrain, open->layout);
-    uint32_t nclasses = (uint32_t)min64 (terrain->graph->nclasses, SUMMARY_CLASSES);
+    uint32_t nclasses =
+        (uint32_t)min64 (terrain->graph->nclasses, SUMMARY_CLASSES);
     struct trio all = {0};
 
-    *summary = (struct summary){.cores_until = INFINITY, .idle_until = INFINITY};
+    *summary =
+        (struct summary){.cores_until = INFINITY, .idle_until = INFINITY};
     memset (totals, 0, terrain->graph->ntypes * sizeof (*totals));
     tally_vertex (&tally, 0, nruns, &all);
 
@@ -170,6 +198,8 @@ void summary_of (struct summary *summary, int64_t *totals, const struct terrain 
         int64_t room = partial->run < nruns ? partial_room (open, partial) : 0;
 
         totals[run->type] += room;
-        summary_add_class (summary, (int)run->class, add64 (tally.classes[run->class % SUMMARY_CLASSES], room));
+        summary_add_class (
+            summary, (int)run->class,
+            add64 (tally.classes[run->class % SUMMARY_CLASSES], room));
     }
 }

@@ -53,7 +53,10 @@ struct trio {
     int64_t gpus;
 };
 
-static inline void trio_add (struct trio *trio, const struct terrain *terrain, int type, int64_t amount)
+static inline void trio_add (struct trio *trio,
+                             const struct terrain *terrain,
+                             int type,
+                             int64_t amount)
 {
     trio->cores += type == terrain->core ? amount : 0;
     trio->memory += type == terrain->memory ? amount : 0;
@@ -61,41 +64,56 @@ static inline void trio_add (struct trio *trio, const struct terrain *terrain, i
 }
 
 /* Summarise one holder, reservations aside, and total its amounts by type. */
-void summary_of (struct summary *summary, int64_t *totals, const struct terrain *terrain, const struct occupancy *open);
+void summary_of (struct summary *summary,
+                 int64_t *totals,
+                 const struct terrain *terrain,
+                 const struct occupancy *open);
 
 /* Raise a summary to have 'trio' in one container as high as 'height', or
  * 'amount' of a class in one holder.
  */
-void summary_add_trio (struct summary *summary, uint32_t height, const struct trio *trio);
+void summary_add_trio (struct summary *summary,
+                       uint32_t height,
+                       const struct trio *trio);
 void summary_add_class (struct summary *summary, int class, int64_t amount);
 
 /* The least amount whose grade is above that of 'amount'. */
 int64_t summary_above (int64_t amount);
 
-static inline void summary_merge (struct summary *restrict into, const struct summary *restrict from)
+static inline void summary_merge (struct summary *restrict into,
+                                  const struct summary *restrict from)
 {
     for (int i = 0; i < SUMMARY_LANES; i++)
-        into->lanes[i] = (int16_t)(from->lanes[i] > into->lanes[i] ? from->lanes[i] : into->lanes[i]);
-    into->cores_until = from->cores_until > into->cores_until ? from->cores_until : into->cores_until;
-    into->idle_until = from->idle_until > into->idle_until ? from->idle_until : into->idle_until;
+        into->lanes[i] =
+            (int16_t)(from->lanes[i] > into->lanes[i] ? from->lanes[i]
+                                                      : into->lanes[i]);
+    into->cores_until = from->cores_until > into->cores_until
+                            ? from->cores_until
+                            : into->cores_until;
+    into->idle_until = from->idle_until > into->idle_until ? from->idle_until
+                                                           : into->idle_until;
 }
 
-static inline bool summary_meets (const struct summary *have, const struct summary *need)
+static inline bool summary_meets (const struct summary *have,
+                                  const struct summary *need)
 {
     int16_t spare = 0;
 
     for (int i = 0; i < SUMMARY_LANES; i++)
         spare = (int16_t)(spare | (have->lanes[i] - need->lanes[i]));
-    return (spare >= 0) & (have->cores_until >= need->cores_until) & (have->idle_until >= need->idle_until);
+    return (spare >= 0) & (have->cores_until >= need->cores_until)
+           & (have->idle_until >= need->idle_until);
 }
 
-static inline bool summary_equal (const struct summary *a, const struct summary *b)
+static inline bool summary_equal (const struct summary *a,
+                                  const struct summary *b)
 {
     int16_t difference = 0;
 
     for (int i = 0; i < SUMMARY_LANES; i++)
         difference = (int16_t)(difference | (a->lanes[i] ^ b->lanes[i]));
-    return !difference & (a->cores_until == b->cores_until) & (a->idle_until == b->idle_until);
+    return !difference & (a->cores_until == b->cores_until)
+           & (a->idle_until == b->idle_until);
 }
 
 #endif

@@ -2,7 +2,10 @@
 
 #include "util/arith.h"
 
-int64_t tape_choose (struct tape *tape, int64_t least, int64_t most, const bool *matters)
+int64_t tape_choose (struct tape *tape,
+                     int64_t least,
+                     int64_t most,
+                     const bool *matters)
 {
     if (least >= most)
         return most;
@@ -31,7 +34,8 @@ bool tape_revise (struct tape *tape, const struct take *take, bool all)
     for (; tape->choices.count > take->start; tape->choices.count--) {
         struct choice *last = &tape->choices.at[tape->choices.count - 1];
 
-        if (last->value > last->least && (all || !last->matters || *last->matters)) {
+        if (last->value > last->least
+            && (all || !last->matters || *last->matters)) {
             last->value--;
             return true;
         }

@@ -37,7 +37,10 @@ struct take {
 };
 
 /* The next choice, in [least, most], or -1 if memory runs out. */
-int64_t tape_choose (struct tape *tape, int64_t least, int64_t most, const bool *matters);
+int64_t tape_choose (struct tape *tape,
+                     int64_t least,
+                     int64_t most,
+                     const bool *matters);
 
 /* An attempt that is not closed must follow the choice, of 1, to make it. */
 struct take tape_begin (struct tape *tape, bool closed);

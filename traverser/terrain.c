@@ -11,7 +11,10 @@ enum {
 };
 
 /* Narrow a holder's links, which are sorted by subsystem, to this one's. */
-static void narrow (const struct terrain *terrain, const struct link *links, uint32_t *first, uint32_t *count)
+static void narrow (const struct terrain *terrain,
+                    const struct link *links,
+                    uint32_t *first,
+                    uint32_t *count)
 {
     while (*count && links[*first].subsystem < terrain->subsystem) {
         ++*first;
@@ -44,7 +47,9 @@ static void note_run (struct terrain *terrain, const struct run *run)
     }
 }
 
-static void note_place (struct terrain *terrain, const struct place *place, const struct layout *layout)
+static void note_place (struct terrain *terrain,
+                        const struct place *place,
+                        const struct layout *layout)
 {
     uint64_t type = type_mask (place->type);
     uint64_t own = terrain->containment ? layout->runs[0].below : 0;
@@ -67,7 +72,10 @@ struct survey {
     uint32_t count;
 };
 
-static void survey (struct terrain *terrain, struct survey *so_far, uint32_t index, bool in_node)
+static void survey (struct terrain *terrain,
+                    struct survey *so_far,
+                    uint32_t index,
+                    bool in_node)
 {
     const mortise_graph_t *graph = terrain->graph;
     const struct holder *holder = &graph->holders[index];
@@ -103,7 +111,8 @@ static void survey (struct terrain *terrain, struct survey *so_far, uint32_t ind
         place->deeper |= beneath->below;
         if (beneath->parent == index)
             place->nnodes += beneath->nnodes;
-        if (!place->in_node && beneath->height >= 0 && beneath->height >= place->height)
+        if (!place->in_node && beneath->height >= 0
+            && beneath->height >= place->height)
             place->height = (int8_t)(beneath->height + 1);
     }
     place->below |= place->child_types | place->deeper;
@@ -135,7 +144,9 @@ static int order_by_id (struct terrain *terrain)
     return 0;
 }
 
-int terrain_init (struct terrain *terrain, const mortise_graph_t *graph, uint32_t subsystem)
+int terrain_init (struct terrain *terrain,
+                  const mortise_graph_t *graph,
+                  uint32_t subsystem)
 {
     struct arena *arena = &terrain->arena;
     struct survey so_far = {0};
@@ -150,11 +161,14 @@ int terrain_init (struct terrain *terrain, const mortise_graph_t *graph, uint32_
         .gpu = graph_type (graph, "gpu"),
         .node = graph_type (graph, "node"),
     };
-    terrain->places = arena_calloc (arena, graph->nholders, sizeof (struct place));
+    terrain->places =
+        arena_calloc (arena, graph->nholders, sizeof (struct place));
     terrain->upward = arena_calloc (arena, graph->nholders, sizeof (uint32_t));
-    terrain->facts = arena_calloc (arena, graph->ntypes, sizeof (struct type_facts));
+    terrain->facts =
+        arena_calloc (arena, graph->ntypes, sizeof (struct type_facts));
     so_far.noted = arena_calloc (arena, graph->nlayouts, sizeof (bool));
-    if (!terrain->places || !terrain->upward || !terrain->facts || !so_far.noted)
+    if (!terrain->places || !terrain->upward || !terrain->facts
+        || !so_far.noted)
         return -1;
     for (uint32_t i = 0; i < graph->nholders; i++)
         terrain->places[i].parent = NO_HOLDER;
@@ -177,7 +191,9 @@ static void note_level (struct levels *levels, int level, uint32_t height)
 }
 
 /* Run 0 gets only the level that the rest of its layout would give it. */
-static const int8_t *level_runs (struct terrain *terrain, struct levels *levels, const struct layout *layout)
+static const int8_t *level_runs (struct terrain *terrain,
+                                 struct levels *levels,
+                                 const struct layout *layout)
 {
     uint32_t nruns = terrain_nruns (terrain, layout);
     int8_t *level = arena_alloc (&terrain->levels_arena, nruns);
@@ -197,7 +213,9 @@ static const int8_t *level_runs (struct terrain *terrain, struct levels *levels,
     return level;
 }
 
-static void level_holders (const struct terrain *terrain, struct levels *levels, int8_t *of_holder)
+static void level_holders (const struct terrain *terrain,
+                           struct levels *levels,
+                           int8_t *of_holder)
 {
     for (uint32_t i = 0; i < terrain->nupward; i++) {
         uint32_t index = terrain->upward[i];
@@ -210,7 +228,8 @@ static void level_holders (const struct terrain *terrain, struct levels *levels,
             continue;
         level = (int)max64 (levels->of_run[layout->index][0], 0);
         for (uint32_t c = 0; c < place->nchildren; c++)
-            level = (int)max64 (level, of_holder[terrain_child (terrain, place, c)] + 1);
+            level = (int)max64 (
+                level, of_holder[terrain_child (terrain, place, c)] + 1);
         of_holder[index] = (int8_t)level;
 
         if (levels->top < level)

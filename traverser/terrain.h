@@ -18,10 +18,10 @@ struct place {
     uint32_t nchildren;
     uint32_t first_parent; /* in the graph's 'parents' */
     uint32_t nparents;
-    uint32_t nnodes;      /* at or beneath it, by first parents */
-    uint32_t id_order;    /* among all holders, by id and then as loaded */
-    uint32_t tree_order;  /* among all holders, depth first, from 1 */
-    int8_t height;        /* above nodes: 0 for a node, -1 with none beneath */
+    uint32_t nnodes;     /* at or beneath it, by first parents */
+    uint32_t id_order;   /* among all holders, by id and then as loaded */
+    uint32_t tree_order; /* among all holders, depth first, from 1 */
+    int8_t height;       /* above nodes: 0 for a node, -1 with none beneath */
     int8_t type;
     bool in_node;         /* it is a node, or lies in one */
     bool node;            /* it is a node that lies in no other */
@@ -42,12 +42,14 @@ struct type_facts {
  */
 struct levels {
     uint64_t parts;
-    const int8_t *const *of_run; /* by layout and run; see 'of_holder' for run 0 */
+    const int8_t *const
+        *of_run; /* by layout and run; see 'of_holder' for run 0 */
     const int8_t *of_holder;
     int top;             /* the highest level, or NO_LEVEL */
     int top_in_node;     /* likewise, of nodes and what is in them */
     int first_branching; /* the lowest level of a holder with child holders */
-    uint32_t height[GRAPH_MAX_DEPTH]; /* the greatest of any run up to each level */
+    uint32_t
+        height[GRAPH_MAX_DEPTH]; /* the greatest of any run up to each level */
 };
 
 struct terrain {
@@ -77,21 +79,28 @@ struct terrain {
     struct arena levels_arena;
 };
 
-int terrain_init (struct terrain *terrain, const mortise_graph_t *graph, uint32_t subsystem);
+int terrain_init (struct terrain *terrain,
+                  const mortise_graph_t *graph,
+                  uint32_t subsystem);
 void terrain_free (struct terrain *terrain);
 
-static inline uint32_t terrain_child (const struct terrain *terrain, const struct place *place, uint32_t i)
+static inline uint32_t terrain_child (const struct terrain *terrain,
+                                      const struct place *place,
+                                      uint32_t i)
 {
     return terrain->graph->children[place->first_child + i].child;
 }
 
-static inline uint32_t terrain_parent (const struct terrain *terrain, const struct place *place, uint32_t i)
+static inline uint32_t terrain_parent (const struct terrain *terrain,
+                                       const struct place *place,
+                                       uint32_t i)
 {
     return terrain->graph->parents[place->first_parent + i].parent;
 }
 
 /* How many of the layout's runs are in the subsystem. */
-static inline uint32_t terrain_nruns (const struct terrain *terrain, const struct layout *layout)
+static inline uint32_t terrain_nruns (const struct terrain *terrain,
+                                      const struct layout *layout)
 {
     return terrain->containment ? layout->nruns : 1;
 }

@@ -7,7 +7,8 @@
 
 int64_t usage_held (const mortise_matcher_t *matcher, mortise_vertex_t vertex)
 {
-    const struct occupancy *now = matcher->world->ledger.accounts[vertex_holder (vertex)].now;
+    const struct occupancy *now =
+        matcher->world->ledger.accounts[vertex_holder (vertex)].now;
     uint32_t bit = vertex_bit (vertex);
     const struct partial *partial = occupancy_partial (now, bit);
 
@@ -25,11 +26,14 @@ bool usage_idle (const mortise_matcher_t *matcher, uint32_t holder)
     return occupancy_idle (now, 0, now->layout->nbits);
 }
 
-static int64_t available_in_holder (const struct world *world, uint32_t holder, int type)
+static int64_t available_in_holder (const struct world *world,
+                                    uint32_t holder,
+                                    int type)
 {
     const struct place *place = &world->terrain.places[holder];
     const struct account *account = &world->ledger.accounts[holder];
-    int64_t amount = account->offline ? 0 : occupancy_amount (account->now, 0, type);
+    int64_t amount =
+        account->offline ? 0 : occupancy_amount (account->now, 0, type);
 
     for (uint32_t i = 0; i < place->nchildren; i++) {
         uint32_t child = terrain_child (&world->terrain, place, i);
@@ -40,9 +44,12 @@ static int64_t available_in_holder (const struct world *world, uint32_t holder, 
     return amount;
 }
 
-static int64_t available (const struct world *world, mortise_vertex_t vertex, int type)
+static int64_t available (const struct world *world,
+                          mortise_vertex_t vertex,
+                          int type)
 {
-    const struct account *account = &world->ledger.accounts[vertex_holder (vertex)];
+    const struct account *account =
+        &world->ledger.accounts[vertex_holder (vertex)];
     const struct occupancy *now = account->now;
     uint32_t bit = vertex_bit (vertex);
     uint32_t r = layout_run (now->layout, bit);
@@ -60,12 +67,15 @@ static int64_t available (const struct world *world, mortise_vertex_t vertex, in
     return bits_test (now->closed, bit) ? 0 : run->capacity;
 }
 
-double mortise_matcher_available (const mortise_matcher_t *matcher, mortise_vertex_t vertex, const char *name)
+double mortise_matcher_available (const mortise_matcher_t *matcher,
+                                  mortise_vertex_t vertex,
+                                  const char *name)
 {
     const struct world *world = matcher->world;
     int type = graph_type (world->graph, name);
 
     if (type == NO_TYPE)
         return 0;
-    return (double)available (world, vertex, type) / (world->graph->types[type].bytes ? 1 : MILLI);
+    return (double)available (world, vertex, type)
+           / (world->graph->types[type].bytes ? 1 : MILLI);
 }

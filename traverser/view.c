@@ -29,7 +29,9 @@ void search_reset (struct search *search)
     terrain_trim (search->terrain);
 }
 
-void search_look (struct search *search, struct census *census, struct window window)
+void search_look (struct search *search,
+                  struct census *census,
+                  struct window window)
 {
     for (; search->opened; search->opened = search->opened->next)
         search->views[search->opened->holder] = NULL;
@@ -68,7 +70,12 @@ struct view *view_create (struct search *search, uint32_t holder)
 
     if (view)
         *view = (struct view){.holder = holder, .next = search->opened};
-    if (!view || (census->empty ? occupancy_copy (&view->open, census_occupancy (census, holder), arena) : ledger_window (census->ledger, holder, &search->window, &view->open, arena)) < 0) {
+    if (!view
+        || (census->empty ? occupancy_copy (
+                &view->open, census_occupancy (census, holder), arena)
+                          : ledger_window (census->ledger, holder,
+                                           &search->window, &view->open, arena))
+               < 0) {
         search_nomem (search);
         return NULL;
     }
@@ -86,7 +93,8 @@ bool spot_idle (struct search *search, struct spot spot)
     if (!occupancy_idle (&spot.view->open, run->bit, run->end_bit))
         return false;
     for (uint32_t i = 0; spot.run == 0 && i < place->nchildren; i++) {
-        struct view *child = view_open (search, terrain_child (search->terrain, place, i));
+        struct view *child =
+            view_open (search, terrain_child (search->terrain, place, i));
 
         if (!child)
             return false;
@@ -97,17 +105,26 @@ bool spot_idle (struct search *search, struct spot spot)
     return true;
 }
 
-bool spot_roomy (const struct search *search, struct spot spot, const struct demand *demand, uint64_t types)
+bool spot_roomy (const struct search *search,
+                 struct spot spot,
+                 const struct demand *demand,
+                 uint64_t types)
 {
     const struct terrain *terrain = search->terrain;
     uint32_t holder = spot.view->holder;
     bool branches = spot_branches (search, spot);
 
     /* A census is of the present, and counts a holder under one parent only. */
-    if (branches && (!search->window.present || (terrain->linked && holder != terrain->root)))
+    if (branches
+        && (!search->window.present
+            || (terrain->linked && holder != terrain->root)))
         return true;
-    for (const struct demand_item *item = demand->items; item < demand->items + demand->count; item++) {
-        int64_t open = branches ? census_total (search->census, holder, item->type) : occupancy_amount (&spot.view->open, spot.run, item->type);
+    for (const struct demand_item *item = demand->items;
+         item < demand->items + demand->count; item++) {
+        int64_t open =
+            branches
+                ? census_total (search->census, holder, item->type)
+                : occupancy_amount (&spot.view->open, spot.run, item->type);
 
         if (open < item->total && types & type_mask (item->type))
             return false;
@@ -115,7 +132,10 @@ bool spot_roomy (const struct search *search, struct spot spot, const struct dem
     return true;
 }
 
-static struct step *push (struct search *search, const struct want *want, enum step_kind kind, struct pick pick)
+static struct step *push (struct search *search,
+                          const struct want *want,
+                          enum step_kind kind,
+                          struct pick pick)
 {
     struct step *step = array_push (&search->trail);
 
@@ -130,10 +150,16 @@ static struct step *push (struct search *search, const struct want *want, enum s
     return step;
 }
 
-bool trail_take (struct search *search, const struct want *want, struct spot spot, uint32_t bit, uint32_t count, int64_t share)
+bool trail_take (struct search *search,
+                 const struct want *want,
+                 struct spot spot,
+                 uint32_t bit,
+                 uint32_t count,
+                 int64_t share)
 {
     struct occupancy *open = &spot.view->open;
-    struct pick pick = {spot.view->holder, spot.run, bit, count, share, .flags = PICK_HELD};
+    struct pick pick = {spot.view->holder, spot.run, bit, count, share,
+                        .flags = PICK_HELD};
 
     if (want && !want->exclusive) {
         if (!push (search, want, STEP_MARK, pick))
@@ -156,24 +182,33 @@ static bool cover_holders (struct search *search, uint32_t holder)
     const struct place *place = &search->terrain->places[holder];
 
     for (uint32_t i = 0; i < place->nchildren; i++) {
-        struct view *child = view_open (search, terrain_child (search->terrain, place, i));
+        struct view *child =
+            view_open (search, terrain_child (search->terrain, place, i));
 
-        if (!child || !trail_take (search, NULL, (struct spot){.view = child}, 0, 1, 0) || !cover_holders (search, child->holder))
+        if (!child
+            || !trail_take (search, NULL, (struct spot){.view = child}, 0, 1, 0)
+            || !cover_holders (search, child->holder))
             return false;
     }
     return true;
 }
 
-bool trail_cover (struct search *search, const struct want *want, struct spot spot, size_t first)
+bool trail_cover (struct search *search,
+                  const struct want *want,
+                  struct spot spot,
+                  size_t first)
 {
     for (size_t i = first; i < search->trail.count; i++)
         search->trail.at[i].pick.flags &= (uint16_t)~PICK_HELD;
-    return trail_take (search, want, spot, spot_run (spot)->bit, 1, 0) && (spot.run > 0 || cover_holders (search, spot.view->holder));
+    return trail_take (search, want, spot, spot_run (spot)->bit, 1, 0)
+           && (spot.run > 0 || cover_holders (search, spot.view->holder));
 }
 
 bool trail_route (struct search *search, uint32_t holder, uint32_t parent)
 {
-    return view_open (search, holder) && push (search, NULL, STEP_ROUTE, (struct pick){.holder = holder, .bit = parent});
+    return view_open (search, holder)
+           && push (search, NULL, STEP_ROUTE,
+                    (struct pick){.holder = holder, .bit = parent});
 }
 
 /* A cover is always undone together with the steps within it, so it does no
@@ -189,7 +224,8 @@ void trail_undo (struct search *search, size_t count)
         if (step->kind == STEP_TAKE)
             occupancy_give (&view->open, pick);
         else if (step->kind == STEP_MARK)
-            occupancy_open (&view->open, pick->run, pick->bit, pick->bit + pick->count);
+            occupancy_open (&view->open, pick->run, pick->bit,
+                            pick->bit + pick->count);
         view->nsteps -= step->kind != STEP_ROUTE;
     }
 }

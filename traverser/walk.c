@@ -6,14 +6,21 @@
 #include <string.h>
 
 /* Summaries are of the present, so they say nothing of a later window. */
-static uint32_t next_entry (const struct search *search, const struct walk *walk, const struct index *index, uint32_t parent, uint32_t entry)
+static uint32_t next_entry (const struct search *search,
+                            const struct walk *walk,
+                            const struct index *index,
+                            uint32_t parent,
+                            uint32_t entry)
 {
     const struct summary *need = search->window.present ? &walk->need : NULL;
 
-    return entry == NO_ENTRY ? index_first (index, parent, need) : index_next (index, entry, need);
+    return entry == NO_ENTRY ? index_first (index, parent, need)
+                             : index_next (index, entry, need);
 }
 
-static bool is_candidate (const struct search *search, const struct target *target, uint32_t holder)
+static bool is_candidate (const struct search *search,
+                          const struct target *target,
+                          uint32_t holder)
 {
     const struct place *place = &search->terrain->places[holder];
 
@@ -21,10 +28,13 @@ static bool is_candidate (const struct search *search, const struct target *targ
         return place->type == target->want->type;
     if (target->kind == TARGET_HEIGHT)
         return place->height == target->level;
-    return target->want->levels->of_holder[holder] == target->level && (place->in_node || !target->want->confined);
+    return target->want->levels->of_holder[holder] == target->level
+           && (place->in_node || !target->want->confined);
 }
 
-static bool leads_on (const struct search *search, const struct target *target, uint32_t holder)
+static bool leads_on (const struct search *search,
+                      const struct target *target,
+                      uint32_t holder)
 {
     const struct place *place = &search->terrain->places[holder];
 
@@ -32,10 +42,13 @@ static bool leads_on (const struct search *search, const struct target *target, 
         return place->below & type_mask (target->want->type);
     if (target->kind == TARGET_HEIGHT)
         return place->height > target->level;
-    return target->want->levels->of_holder[holder] >= target->level + (place->in_node || !target->want->confined);
+    return target->want->levels->of_holder[holder]
+           >= target->level + (place->in_node || !target->want->confined);
 }
 
-static bool may_enter (struct search *search, const struct walk *walk, uint32_t holder)
+static bool may_enter (struct search *search,
+                       const struct walk *walk,
+                       uint32_t holder)
 {
     const struct terrain *terrain = search->terrain;
     const struct mortise_policy_ops *policy = search->policy;
@@ -49,13 +62,17 @@ static bool may_enter (struct search *search, const struct walk *walk, uint32_t 
         return false;
     if (search->sifted == walk->target.want && !search->capacity[holder])
         return false;
-    if (policy->filter && !policy->filter (search->matcher, vertex_make (holder, 0)))
+    if (policy->filter
+        && !policy->filter (search->matcher, vertex_make (holder, 0)))
         return false;
-    return !search->node_exclusive || ((view = view_open (search, holder)) && !view->barred);
+    return !search->node_exclusive
+           || ((view = view_open (search, holder)) && !view->barred);
 }
 
 /* Make room for a batch from the view, with nothing in it yet. */
-static bool begin_batch (struct search *search, struct walk *walk, struct view *view)
+static bool begin_batch (struct search *search,
+                         struct walk *walk,
+                         struct view *view)
 {
     uint32_t room = 2 * view->open.layout->nruns;
 
@@ -63,7 +80,8 @@ static bool begin_batch (struct search *search, struct walk *walk, struct view *
     walk->at = walk->nitems = 0;
     if (room <= walk->items_room)
         return true;
-    if (!(walk->items = arena_alloc (&search->arena, 2 * sizeof (*walk->items) * room)))
+    if (!(walk->items =
+              arena_alloc (&search->arena, 2 * sizeof (*walk->items) * room)))
         return search_nomem (search);
     walk->items_room = 2 * room;
     return true;
@@ -84,19 +102,26 @@ static bool visit (struct search *search, struct walk *walk, uint32_t holder)
     return begin_batch (search, walk, view);
 }
 
-static void push_frame (const struct search *search, struct walk *walk, uint32_t holder)
+static void push_frame (const struct search *search,
+                        struct walk *walk,
+                        uint32_t holder)
 {
     const struct place *place = &search->terrain->places[holder];
-    bool direct = walk->target.kind == TARGET_TYPE && place->child_types & type_mask (walk->target.want->type);
+    bool direct = walk->target.kind == TARGET_TYPE
+                  && place->child_types & type_mask (walk->target.want->type);
 
     walk->frames[walk->depth++] = (struct frame){holder, NO_ENTRY, direct};
 }
 
 /* Go into a holder. Returns whether that gave a batch. */
-static bool enter (struct search *search, struct walk *walk, uint32_t holder, bool inclusive)
+static bool enter (struct search *search,
+                   struct walk *walk,
+                   uint32_t holder,
+                   bool inclusive)
 {
     const struct target *target = &walk->target;
-    const struct run *top = search->terrain->graph->holders[holder].layout->runs;
+    const struct run *top =
+        search->terrain->graph->holders[holder].layout->runs;
 
     if (inclusive && is_candidate (search, target, holder)) {
         if (!visit (search, walk, holder))
@@ -108,7 +133,11 @@ static bool enter (struct search *search, struct walk *walk, uint32_t holder, bo
         return false;
     if (search->terrain->places[holder].nchildren)
         push_frame (search, walk, holder);
-    if (!search->terrain->containment || target->kind == TARGET_HEIGHT || (target->kind == TARGET_TYPE ? !(top->below & type_mask (target->want->type)) : top->height < 2) || !visit (search, walk, holder))
+    if (!search->terrain->containment || target->kind == TARGET_HEIGHT
+        || (target->kind == TARGET_TYPE
+                ? !(top->below & type_mask (target->want->type))
+                : top->height < 2)
+        || !visit (search, walk, holder))
         return false;
     batch_gather (search, walk, 0);
     return walk->nitems > 0;
@@ -125,8 +154,12 @@ static uint32_t next_child (struct search *search, struct walk *walk)
     while (index) {
         uint32_t child;
 
-        if ((frame->entry = next_entry (search, walk, index, frame->holder, frame->entry)) == NO_ENTRY) {
-            if (!frame->direct || !(places[frame->holder].deeper & type_mask (target->want->type)))
+        if ((frame->entry =
+                 next_entry (search, walk, index, frame->holder, frame->entry))
+            == NO_ENTRY) {
+            if (!frame->direct
+                || !(places[frame->holder].deeper
+                     & type_mask (target->want->type)))
                 break;
             frame->direct = false;
             continue;
@@ -134,14 +167,17 @@ static uint32_t next_child (struct search *search, struct walk *walk)
         child = index_holder (index, frame->entry);
         if (places[child].node && walk->line == LINE_PENDING)
             continue;
-        if (target->kind != TARGET_TYPE || is_candidate (search, target, child) == frame->direct)
+        if (target->kind != TARGET_TYPE
+            || is_candidate (search, target, child) == frame->direct)
             return child;
     }
     walk->depth--;
     return NO_HOLDER;
 }
 
-static bool add_ranked (struct search *search, struct walk *walk, uint32_t holder)
+static bool add_ranked (struct search *search,
+                        struct walk *walk,
+                        uint32_t holder)
 {
     const struct mortise_policy_ops *policy = search->policy;
     bool best_fit = search_fits_best (search);
@@ -149,7 +185,8 @@ static bool add_ranked (struct search *search, struct walk *walk, uint32_t holde
 
     if (walk->nranked == walk->ranked_room) {
         size_t room = 2 * (size_t)walk->nranked + 32;
-        struct ranked *grown = arena_alloc (&search->arena, room * sizeof (*grown));
+        struct ranked *grown =
+            arena_alloc (&search->arena, room * sizeof (*grown));
 
         if (!grown)
             return search_nomem (search);
@@ -159,7 +196,9 @@ static bool add_ranked (struct search *search, struct walk *walk, uint32_t holde
         walk->ranked_room = (uint32_t)room;
     }
     if (best_fit || policy->order == MORTISE_ORDER_PERF_CLASS)
-        ranked.key = index_key (search->census, best_fit ? MORTISE_ORDER_BEST_FIT : policy->order, holder);
+        ranked.key = index_key (
+            search->census, best_fit ? MORTISE_ORDER_BEST_FIT : policy->order,
+            holder);
     if (policy->score && search->terrain->places[holder].node)
         ranked.score = policy->score (search->matcher, vertex_make (holder, 0));
     if (isnan (ranked.score))
@@ -173,11 +212,16 @@ static int line_height (const struct walk *walk)
     return walk->target.kind == TARGET_HEIGHT ? walk->target.level : 0;
 }
 
-static void collect (struct search *search, struct walk *walk, const struct index *index, uint32_t parent)
+static void collect (struct search *search,
+                     struct walk *walk,
+                     const struct index *index,
+                     uint32_t parent)
 {
     uint32_t entry = NO_ENTRY;
 
-    while (!search->halted && (entry = next_entry (search, walk, index, parent, entry)) != NO_ENTRY) {
+    while (!search->halted
+           && (entry = next_entry (search, walk, index, parent, entry))
+                  != NO_ENTRY) {
         uint32_t child = index_holder (index, entry);
         int height = (int)search->terrain->places[child].height;
 
@@ -208,7 +252,9 @@ static void form_line (struct search *search, struct walk *walk)
 
     walk->line_at = 0;
     walk->nranked = 0;
-    if (line_height (walk) == 0 && !search->policy->score && !search->terrain->linked && places[walk->top].nnodes == places[search->terrain->root].nnodes) {
+    if (line_height (walk) == 0 && !search->policy->score
+        && !search->terrain->linked
+        && places[walk->top].nnodes == places[search->terrain->root].nnodes) {
         walk->line = LINE_INDEXED;
         return;
     }
@@ -216,7 +262,8 @@ static void form_line (struct search *search, struct walk *walk)
     if ((index = search_index (search, false)))
         collect (search, walk, index, walk->top);
     if (walk->nranked > 1)
-        qsort (walk->ranked, walk->nranked, sizeof (*walk->ranked), compare_ranked);
+        qsort (walk->ranked, walk->nranked, sizeof (*walk->ranked),
+               compare_ranked);
 }
 
 static uint32_t next_in_line (struct search *search, struct walk *walk)
@@ -227,7 +274,10 @@ static uint32_t next_in_line (struct search *search, struct walk *walk)
         form_line (search, walk);
     if (walk->line == LINE_RANKED && walk->line_at < walk->nranked)
         return walk->ranked[walk->line_at++].holder;
-    if (walk->line == LINE_INDEXED && (index = search_index (search, true)) && (walk->line_at = next_entry (search, walk, index, NO_HOLDER, walk->line_at)) != NO_ENTRY)
+    if (walk->line == LINE_INDEXED && (index = search_index (search, true))
+        && (walk->line_at =
+                next_entry (search, walk, index, NO_HOLDER, walk->line_at))
+               != NO_ENTRY)
         return index_holder (index, walk->line_at);
     walk->line = LINE_NONE;
     return NO_HOLDER;
@@ -236,29 +286,38 @@ static uint32_t next_in_line (struct search *search, struct walk *walk)
 bool walk_advance (struct search *search, struct walk *walk)
 {
     while (!walk_ending (walk) && !search->halted) {
-        uint32_t holder = walk->depth ? next_child (search, walk) : next_in_line (search, walk);
+        uint32_t holder = walk->depth ? next_child (search, walk)
+                                      : next_in_line (search, walk);
 
-        if (holder != NO_HOLDER && may_enter (search, walk, holder) && enter (search, walk, holder, true))
+        if (holder != NO_HOLDER && may_enter (search, walk, holder)
+            && enter (search, walk, holder, true))
             return true;
     }
     return false;
 }
 
-static bool found_in_nodes (const struct terrain *terrain, const struct target *target)
+static bool found_in_nodes (const struct terrain *terrain,
+                            const struct target *target)
 {
     if (target->kind == TARGET_CONTAINER)
         return target->level <= target->want->levels->top_in_node;
-    return target->kind == TARGET_HEIGHT || (terrain->inside | terrain->nodes) & type_mask (target->want->type);
+    return target->kind == TARGET_HEIGHT
+           || (terrain->inside | terrain->nodes)
+                  & type_mask (target->want->type);
 }
 
-static bool found_outside_nodes (const struct terrain *terrain, const struct target *target)
+static bool found_outside_nodes (const struct terrain *terrain,
+                                 const struct target *target)
 {
     if (target->kind == TARGET_CONTAINER)
         return !target->want->confined;
-    return target->kind == TARGET_TYPE && terrain->outside & type_mask (target->want->type);
+    return target->kind == TARGET_TYPE
+           && terrain->outside & type_mask (target->want->type);
 }
 
-static void begin_among_holders (struct search *search, struct walk *walk, struct spot within)
+static void begin_among_holders (struct search *search,
+                                 struct walk *walk,
+                                 struct spot within)
 {
     const struct terrain *terrain = search->terrain;
     const struct target *target = &walk->target;
@@ -269,7 +328,9 @@ static void begin_among_holders (struct search *search, struct walk *walk, struc
     else
         need_of_want (search, target->want, target->level, &walk->need);
 
-    if ((within.inclusive && is_candidate (search, target, holder)) || terrain->places[holder].in_node || !(search->across || target->kind == TARGET_HEIGHT)) {
+    if ((within.inclusive && is_candidate (search, target, holder))
+        || terrain->places[holder].in_node
+        || !(search->across || target->kind == TARGET_HEIGHT)) {
         enter (search, walk, holder, within.inclusive);
         return;
     }
@@ -280,14 +341,22 @@ static void begin_among_holders (struct search *search, struct walk *walk, struc
     walk->top = holder;
 }
 
-static bool run_is_candidate (const struct search *search, const struct target *target, struct spot spot)
+static bool run_is_candidate (const struct search *search,
+                              const struct target *target,
+                              struct spot spot)
 {
     if (spot.run == 0)
         return is_candidate (search, target, spot.view->holder);
-    return target->kind == TARGET_CONTAINER && target->want->levels->of_run[spot.view->open.layout->index][spot.run] == target->level;
+    return target->kind == TARGET_CONTAINER
+           && target->want->levels
+                      ->of_run[spot.view->open.layout->index][spot.run]
+                  == target->level;
 }
 
-struct walk *walk_begin (struct search *search, struct walk **slot, struct target target, struct spot within)
+struct walk *walk_begin (struct search *search,
+                         struct walk **slot,
+                         struct target target,
+                         struct spot within)
 {
     struct walk *walk = *slot;
 
@@ -320,7 +389,8 @@ bool walk_record_route (struct search *search, const struct walk *walk)
     for (int i = walk->depth; i-- > 0; holder = walk->frames[i].holder) {
         uint32_t parent = walk->frames[i].holder;
 
-        if (parent != holder && parent != search->terrain->places[holder].parent && !trail_route (search, holder, parent))
+        if (parent != holder && parent != search->terrain->places[holder].parent
+            && !trail_route (search, holder, parent))
             return false;
     }
     return true;

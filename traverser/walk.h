@@ -1,9 +1,9 @@
 /* A walk yields the candidates beneath a vertex, in the policy's order.
  *
  * It goes from holder to holder through the indexes, passing over those whose
- * summaries fall short of its need, and in each holder lines up a batch of runs.
- * It can be left and taken up again, so that a slot's instances do not each
- * start from the beginning.
+ * summaries fall short of its need, and in each holder lines up a batch of
+ * runs. It can be left and taken up again, so that a slot's instances do not
+ * each start from the beginning.
  */
 
 #ifndef TRAVERSER_WALK_H
@@ -11,7 +11,9 @@
 
 #include "traverser/search.h"
 
-enum { RUN_BITS = 24 };
+enum {
+    RUN_BITS = 24
+};
 
 enum target_kind {
     TARGET_TYPE,      /* the topmost vertices of the want's type */
@@ -53,7 +55,12 @@ struct walk {
     int depth;
 
     /* Holders in an order of their own, which follow the frames. */
-    enum { LINE_NONE, LINE_PENDING, LINE_INDEXED, LINE_RANKED } line;
+    enum {
+        LINE_NONE,
+        LINE_PENDING,
+        LINE_INDEXED,
+        LINE_RANKED
+    } line;
     uint32_t top; /* those beneath this holder */
     uint32_t line_at;
     struct ranked *ranked;
@@ -64,7 +71,10 @@ struct walk {
 /* Begin the walk in '*walk', which is made if NULL, and return it. Its need is
  * the usual one for the target. Returns NULL if memory runs out.
  */
-struct walk *walk_begin (struct search *search, struct walk **walk, struct target target, struct spot within);
+struct walk *walk_begin (struct search *search,
+                         struct walk **walk,
+                         struct target target,
+                         struct spot within);
 
 /* Move on to the next batch. */
 bool walk_advance (struct search *search, struct walk *walk);
@@ -72,12 +82,14 @@ bool walk_advance (struct search *search, struct walk *walk);
 /* Whether there is a present candidate. Increment 'at' to move on. */
 static inline bool walk_more (struct search *search, struct walk *walk)
 {
-    return !search->halted && (walk->at < walk->nitems || walk_advance (search, walk));
+    return !search->halted
+           && (walk->at < walk->nitems || walk_advance (search, walk));
 }
 
 static inline struct spot walk_spot (const struct walk *walk, uint32_t at)
 {
-    return (struct spot){walk->view, walk->items[at] & ((1U << RUN_BITS) - 1), false};
+    return (struct spot){walk->view, walk->items[at] & ((1U << RUN_BITS) - 1),
+                         false};
 }
 
 /* Whether the present batch is the last. */
@@ -86,12 +98,15 @@ static inline bool walk_ending (const struct walk *walk)
     return walk->depth == 0 && walk->line == LINE_NONE;
 }
 
-/* Put on the trail how the present holder was reached, if there are two ways. */
+/* Put on the trail how the present holder was reached, if there are two ways.
+ */
 bool walk_record_route (struct search *search, const struct walk *walk);
 
 /* batch.c: line up the candidates beneath one run of the walk's view. The batch
  * has room for twice the layout's runs.
  */
-void batch_gather (const struct search *search, struct walk *walk, uint32_t run);
+void batch_gather (const struct search *search,
+                   struct walk *walk,
+                   uint32_t run);
 
 #endif

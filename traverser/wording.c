@@ -42,12 +42,15 @@ void say_selectors (struct text *out, const struct request *request)
         text_char (out, '}');
 }
 
-void say_shape (struct text *out, const mortise_graph_t *graph, const struct want *list)
+void say_shape (struct text *out,
+                const mortise_graph_t *graph,
+                const struct want *list)
 {
     text_put (out, list->next ? "[" : "");
     for (const struct want *want = list; want; want = want->next) {
         text_put (out, want->request->type);
-        if (want->type != NO_TYPE && (want->amount != MILLI || graph->types[want->type].pool)) {
+        if (want->type != NO_TYPE
+            && (want->amount != MILLI || graph->types[want->type].pool)) {
             text_char (out, '=');
             say_amount (out, &graph->types[want->type], want->amount);
         } else if (want->type == NO_TYPE && want->count > 1) {

@@ -15,6 +15,8 @@ void say_resource (struct text *out, const struct type *type, int64_t amount);
 void say_selectors (struct text *out, const struct request *request);
 
 /* A list of siblings as a shape. */
-void say_shape (struct text *out, const mortise_graph_t *graph, const struct want *list);
+void say_shape (struct text *out,
+                const mortise_graph_t *graph,
+                const struct want *list);
 
 #endif

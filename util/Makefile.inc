@@ -2,6 +2,7 @@
 
 libutil_la_SOURCES += util/arena.c
 libutil_la_SOURCES += util/arena.h
+libutil_la_SOURCES += util/arith.h
 libutil_la_SOURCES += util/array.c
 libutil_la_SOURCES += util/array.h
 libutil_la_SOURCES += util/bits.c
@@ -15,6 +16,8 @@ libutil_la_SOURCES += util/events.c
 libutil_la_SOURCES += util/events.h
 libutil_la_SOURCES += util/hostlist.c
 libutil_la_SOURCES += util/hostlist.h
+libutil_la_SOURCES += util/idmap.c
+libutil_la_SOURCES += util/idmap.h
 libutil_la_SOURCES += util/idset.c
 libutil_la_SOURCES += util/idset.h
 libutil_la_SOURCES += util/place.c
@@ -30,3 +33,4 @@ libutil_la_SOURCES += util/suggest.h
 libutil_la_SOURCES += util/text.c
 libutil_la_SOURCES += util/text.h
 libutil_la_SOURCES += util/version.c
+libutil_la_SOURCES += util/worklist.h

@@ -66,7 +66,8 @@ void *idmap_take (struct idmap *map, uint64_t id)
         return NULL;
 
     /* Pull back each later cell that the hole would cut off from its home. */
-    for (size_t i = (hole + 1) & mask; map->cells[i].value; i = (i + 1) & mask) {
+    for (size_t i = (hole + 1) & mask; map->cells[i].value;
+         i = (i + 1) & mask) {
         size_t displacement = (i - home (map, map->cells[i].id)) & mask;
 
         if (displacement >= ((i - hole) & mask)) {

@@ -17,7 +17,9 @@ struct worklist {
 };
 
 /* For integers below 'size'. */
-static inline int worklist_init (struct worklist *list, uint32_t size, struct arena *arena)
+static inline int worklist_init (struct worklist *list,
+                                 uint32_t size,
+                                 struct arena *arena)
 {
     *list = (struct worklist){
         .ring = arena_alloc (arena, size * sizeof (*list->ring)),
