@@ -122,7 +122,7 @@ static double assess (struct sweep *sweep, uint32_t node, double time)
     next = INFINITY;
     for (const struct booking *b = account->first; b; b = b->next) {
         if (b->start >= window.end) {
-            double reached = b->start - sweep->duration;
+            double reached = nextafter (b->start, INFINITY) - sweep->duration;
 
             next = fmin (next,
                          reached > time ? reached : nextafter (time, INFINITY));
