@@ -154,23 +154,23 @@ struct reader {
 };
 
 typedef int (*read_term_f) (struct reader *r,
-                            const struct place *at,
+                            const struct where *at,
                             json_t *value,
                             struct constraint *term);
 
 static struct constraint *add_term (struct reader *r,
-                                    const struct place *at,
+                                    const struct where *at,
                                     struct constraint **link)
 {
     if (++r->terms > MAX_TERMS)
-        place_fail (at, "the constraint has more than %d terms", MAX_TERMS);
+        where_fail (at, "the constraint has more than %d terms", MAX_TERMS);
     else if (!(*link = arena_calloc (r->arena, 1, sizeof (**link))))
-        place_nomem (at);
+        where_nomem (at);
     return *link;
 }
 
 static int read_property (struct reader *r,
-                          const struct place *at,
+                          const struct where *at,
                           json_t *value,
                           struct constraint *term)
 {
@@ -179,25 +179,25 @@ static int read_property (struct reader *r,
     size_t length;
 
     if (!text)
-        return place_fail (at, "expected the name of a property");
+        return where_fail (at, "expected the name of a property");
     term->kind = TERM_PROPERTY;
     term->negated = *text == '^';
     text += term->negated;
     if ((length = strcspn (text, "=")) == 0)
-        return place_fail (at, "the property has no name");
+        return where_fail (at, "the property has no name");
     if (!(term->key = arena_strndup (r->arena, text, length)))
-        return place_nomem (at);
+        return where_nomem (at);
     if (text[length])
         term->value = text + length + 1;
     /* RFC 20 keeps these out of names. */
     if ((bad = strpbrk (term->key, "!&^`|()")) || (bad = strpbrk (text, "'\"")))
-        return place_fail (at, "the property '%.80s' may not contain %c", text,
+        return where_fail (at, "the property '%.80s' may not contain %c", text,
                            *bad);
     return 0;
 }
 
 static int read_hosts (struct reader *r,
-                       const struct place *at,
+                       const struct where *at,
                        json_t *value,
                        struct constraint *term)
 {
@@ -205,14 +205,14 @@ static int read_hosts (struct reader *r,
 
     (void)r;
     if (!text || strpbrk (text, "'\""))
-        return place_fail (at, "expected a hostlist, such as \"node[0-3]\"");
+        return where_fail (at, "expected a hostlist, such as \"node[0-3]\"");
     term->kind = TERM_HOSTS;
     term->hosts = hosts_parse (text, at->source->error);
-    return term->hosts ? 0 : place_blame (at);
+    return term->hosts ? 0 : where_blame (at);
 }
 
 static int read_ranks (struct reader *r,
-                       const struct place *at,
+                       const struct where *at,
                        json_t *value,
                        struct constraint *term)
 {
@@ -221,18 +221,18 @@ static int read_ranks (struct reader *r,
 }
 
 static int read_operands (struct reader *r,
-                          const struct place *at,
+                          const struct where *at,
                           json_t *list,
                           read_term_f read_term,
                           struct constraint **link)
 {
     if (!json_is_array (list))
-        return place_fail (at, "expected a list");
+        return where_fail (at, "expected a list");
     for (size_t i = 0; i < json_array_size (list); i++) {
         struct constraint *term = add_term (r, at, link);
 
         if (!term
-            || read_term (r, PLACE_INDEX (at, i), json_array_get (list, i),
+            || read_term (r, WHERE_INDEX (at, i), json_array_get (list, i),
                           term)
                    < 0)
             return -1;
@@ -243,7 +243,7 @@ static int read_operands (struct reader *r,
 
 /* All the operators of a mapping must hold. */
 static int read_mapping (struct reader *r,
-                         const struct place *at,
+                         const struct where *at,
                          json_t *value,
                          struct constraint *all)
 {
@@ -265,7 +265,7 @@ static int read_mapping (struct reader *r,
     json_t *fields[KEYS];
 
     all->kind = TERM_ALL;
-    if (place_fields (at, value, keys, KEYS, 0, fields) < 0)
+    if (where_fields (at, value, keys, KEYS, 0, fields) < 0)
         return -1;
     for (int i = 0; i < KEYS; i++) {
         struct constraint *group;
@@ -273,7 +273,7 @@ static int read_mapping (struct reader *r,
         if (!fields[i])
             continue;
         if (!(group = add_term (r, at, link))
-            || read_operands (r, PLACE_KEY (at, keys[i]), fields[i], readers[i],
+            || read_operands (r, WHERE_KEY (at, keys[i]), fields[i], readers[i],
                               &group->terms)
                    < 0)
             return -1;
@@ -287,7 +287,7 @@ static int read_mapping (struct reader *r,
 }
 
 static int keep_text (struct arena *arena,
-                      const struct place *at,
+                      const struct where *at,
                       struct constraint *c)
 {
     struct text out = {0};
@@ -297,11 +297,11 @@ static int keep_text (struct arena *arena,
     if ((text = text_take (&out)))
         c->text = arena_strdup (arena, text);
     free (text);
-    return c->text ? 0 : place_nomem (at);
+    return c->text ? 0 : where_nomem (at);
 }
 
 int read_constraint (struct arena *arena,
-                     const struct place *at,
+                     const struct where *at,
                      json_t *value,
                      const struct constraint **constraint)
 {

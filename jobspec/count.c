@@ -90,7 +90,7 @@ static struct ids *copy_ids (struct arena *arena, const struct ids *set)
 }
 
 int read_ids (struct arena *arena,
-              const struct place *at,
+              const struct where *at,
               const json_t *value,
               const struct ids **set)
 {
@@ -103,15 +103,15 @@ int read_ids (struct arena *arena,
         text = lone;
     }
     if (!text)
-        return place_fail (at, "expected an idset, such as \"0-3,8\"");
+        return where_fail (at, "expected an idset, such as \"0-3,8\"");
     if (ids_parse (&parsed, text, at->source->error) < 0)
-        return place_blame (at);
+        return where_blame (at);
     *set = copy_ids (arena, &parsed);
     ids_free (&parsed);
-    return *set ? 0 : place_nomem (at);
+    return *set ? 0 : where_nomem (at);
 }
 
-static int read_dictionary (const struct place *at,
+static int read_dictionary (const struct where *at,
                             json_t *value,
                             struct count *count)
 {
@@ -127,23 +127,23 @@ static int read_dictionary (const struct place *at,
     const char *op = "+";
     json_t *fields[KEYS];
 
-    if (place_fields (at, value, keys, KEYS, 1, fields) < 0
-        || place_string (at, "operator", fields[OPERATOR], &op) < 0)
+    if (where_fields (at, value, keys, KEYS, 1, fields) < 0
+        || where_string (at, "operator", fields[OPERATOR], &op) < 0)
         return -1;
     for (int i = MIN; i <= OPERAND; i++)
         if (fields[i] && !read_whole (fields[i], numbers[i]))
-            return place_fail (PLACE_KEY (at, keys[i]),
+            return where_fail (WHERE_KEY (at, keys[i]),
                                "expected a whole number");
     if (!fields[OPERAND] != !fields[OPERATOR])
-        return place_fail (at, "'operator' and 'operand' go together");
+        return where_fail (at, "'operator' and 'operand' go together");
     if (op[1] || !strchr ("+*^", op[0]))
-        return place_fail (PLACE_KEY (at, "operator"), "expected +, * or ^");
+        return where_fail (WHERE_KEY (at, "operator"), "expected +, * or ^");
     count->op = op[0];
     return 0;
 }
 
 static int read_string (struct arena *arena,
-                        const struct place *at,
+                        const struct where *at,
                         const json_t *value,
                         struct count *count)
 {
@@ -159,7 +159,7 @@ static int read_string (struct arena *arena,
     if (strchr (text, ',') && read_ids (arena, at, value, &set) < 0)
         return -1;
     if (!set || set->ranges.count == 0)
-        return place_fail (
+        return where_fail (
             at, "'%.80s' is not a count such as 4, 2-8, 2+ or 1,2,4", text);
     count->set = set;
     count->min = set->ranges.at[0].first;
@@ -167,30 +167,30 @@ static int read_string (struct arena *arena,
     return 0;
 }
 
-static int check (const struct place *at, const struct count *count)
+static int check (const struct where *at, const struct count *count)
 {
     int least_operand = count->op == '+' ? 1 : 2;
 
     if (count->min < 1)
-        return place_fail (at, "a count must be at least 1, not %" PRId64,
+        return where_fail (at, "a count must be at least 1, not %" PRId64,
                            count->min);
     if (count->max < count->min)
-        return place_fail (
+        return where_fail (
             at, "the maximum, %" PRId64 ", is less than the minimum, %" PRId64,
             count->max, count->min);
     if (count->min > COUNT_MAX
         || (count->max > COUNT_MAX && count->max != INT64_MAX))
-        return place_fail (at, "a count must be at most %" PRId64, COUNT_MAX);
+        return where_fail (at, "a count must be at most %" PRId64, COUNT_MAX);
     if (count->operand < least_operand)
-        return place_fail (at, "the operand of %c must be at least %d",
+        return where_fail (at, "the operand of %c must be at least %d",
                            count->op, least_operand);
     if (count->op == '^' && count->min < 2)
-        return place_fail (at, "with ^, the minimum must be at least 2");
+        return where_fail (at, "with ^, the minimum must be at least 2");
     return 0;
 }
 
 int read_count (struct arena *arena,
-                const struct place *at,
+                const struct where *at,
                 json_t *value,
                 struct count *count)
 {
@@ -204,7 +204,7 @@ int read_count (struct arena *arena,
     else if (json_is_string (value))
         rc = read_string (arena, at, value, count);
     else
-        rc = place_fail (at, "expected a whole number, a range or an idset");
+        rc = where_fail (at, "expected a whole number, a range or an idset");
     if (rc < 0 || check (at, count) < 0)
         return -1;
     if (count->max != count->min && count->max != INT64_MAX)

@@ -20,7 +20,7 @@ static bool is_given (const json_t *value)
 }
 
 static int read_mortise (mortise_jobspec_t *spec,
-                         const struct place *at,
+                         const struct where *at,
                          json_t *value)
 {
     enum {
@@ -31,16 +31,16 @@ static int read_mortise (mortise_jobspec_t *spec,
     static const char *const keys[] = {"policy", "exclusive"};
     json_t *fields[KEYS];
 
-    if (place_fields (at, value, keys, KEYS, 0, fields) < 0
-        || place_string (at, keys[POLICY], fields[POLICY], &spec->policy) < 0)
+    if (where_fields (at, value, keys, KEYS, 0, fields) < 0
+        || where_string (at, keys[POLICY], fields[POLICY], &spec->policy) < 0)
         return -1;
-    return place_bool (at, keys[EXCLUSIVE], fields[EXCLUSIVE],
+    return where_bool (at, keys[EXCLUSIVE], fields[EXCLUSIVE],
                        &spec->exclusive);
 }
 
 /* Other system attributes are for other parts of Flux. */
 static int read_system (mortise_jobspec_t *spec,
-                        const struct place *at,
+                        const struct where *at,
                         const json_t *system)
 {
     json_t *duration = json_object_get (system, "duration");
@@ -51,19 +51,19 @@ static int read_system (mortise_jobspec_t *spec,
         && (!json_is_number (duration)
             || mortise_jobspec_set_duration (spec, json_number_value (duration))
                    < 0))
-        return place_fail (PLACE_KEY (at, "duration"),
+        return where_fail (WHERE_KEY (at, "duration"),
                            "expected a number of seconds, 0 or more");
     if (is_given (mortise)
-        && read_mortise (spec, PLACE_KEY (at, "mortise"), mortise) < 0)
+        && read_mortise (spec, WHERE_KEY (at, "mortise"), mortise) < 0)
         return -1;
     if (!is_given (constraints))
         return 0;
-    return read_constraint (&spec->arena, PLACE_KEY (at, "constraints"),
+    return read_constraint (&spec->arena, WHERE_KEY (at, "constraints"),
                             constraints, &spec->constraint);
 }
 
 static int read_attributes (mortise_jobspec_t *spec,
-                            const struct place *at,
+                            const struct where *at,
                             json_t *value)
 {
     enum {
@@ -76,15 +76,15 @@ static int read_attributes (mortise_jobspec_t *spec,
 
     if (!is_given (value))
         return 0;
-    if (place_fields (at, value, keys, KEYS, 0, fields) < 0)
+    if (where_fields (at, value, keys, KEYS, 0, fields) < 0)
         return -1;
     for (int i = 0; i < KEYS; i++)
         if (is_given (fields[i]) && !json_is_object (fields[i]))
-            return place_fail (PLACE_KEY (at, keys[i]), "expected a mapping");
-    return read_system (spec, PLACE_KEY (at, keys[SYSTEM]), fields[SYSTEM]);
+            return where_fail (WHERE_KEY (at, keys[i]), "expected a mapping");
+    return read_system (spec, WHERE_KEY (at, keys[SYSTEM]), fields[SYSTEM]);
 }
 
-static int read_top (mortise_jobspec_t *spec, const struct place *at)
+static int read_top (mortise_jobspec_t *spec, const struct where *at)
 {
     enum {
         VERSION,
@@ -99,27 +99,27 @@ static int read_top (mortise_jobspec_t *spec, const struct place *at)
     int64_t version;
 
     if (!json_is_object (spec->document))
-        return place_fail (at, "a jobspec is a mapping with the keys version, "
+        return where_fail (at, "a jobspec is a mapping with the keys version, "
                                "resources, tasks and attributes");
-    if (place_fields (at, spec->document, keys, KEYS, KEYS, fields) < 0)
+    if (where_fields (at, spec->document, keys, KEYS, KEYS, fields) < 0)
         return -1;
     if (!read_whole (fields[VERSION], &version) || version < 1
         || version > 9999)
-        return place_fail (PLACE_KEY (at, keys[VERSION]),
+        return where_fail (WHERE_KEY (at, keys[VERSION]),
                            "expected a number from 1 to 9999");
-    if (read_resources (&spec->arena, PLACE_KEY (at, keys[RESOURCES]),
+    if (read_resources (&spec->arena, WHERE_KEY (at, keys[RESOURCES]),
                         fields[RESOURCES], &spec->resources)
             < 0
-        || read_tasks (PLACE_KEY (at, keys[TASKS]), fields[TASKS]) < 0)
+        || read_tasks (WHERE_KEY (at, keys[TASKS]), fields[TASKS]) < 0)
         return -1;
-    return read_attributes (spec, PLACE_KEY (at, keys[ATTRIBUTES]),
+    return read_attributes (spec, WHERE_KEY (at, keys[ATTRIBUTES]),
                             fields[ATTRIBUTES]);
 }
 
 mortise_jobspec_t *read_jobspec (json_t *document, const struct source *source)
 {
     mortise_jobspec_t *spec = calloc (1, sizeof (*spec));
-    struct place top = {.source = source};
+    struct where top = {.source = source};
 
     if (!spec) {
         json_decref (document);

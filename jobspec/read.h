@@ -8,35 +8,35 @@
 #define JOBSPEC_READ_H
 
 #include "jobspec/jobspec.h"
-#include "util/place.h"
+#include "util/where.h"
 
 /* Whether a value is a whole number, be it written 4, 4.0 or "4". */
 bool read_whole (const json_t *value, int64_t *number);
 
 /* An idset, or a lone id as an integer. */
 int read_ids (struct arena *arena,
-              const struct place *at,
+              const struct where *at,
               const json_t *value,
               const struct ids **set);
 
 /* A positive count, in any of its forms. */
 int read_count (struct arena *arena,
-                const struct place *at,
+                const struct where *at,
                 json_t *value,
                 struct count *count);
 
 /* This rewrites counts such as 4.0 and "4" as integers in the document. */
 int read_resources (struct arena *arena,
-                    const struct place *at,
+                    const struct where *at,
                     json_t *list,
                     struct request **resources);
 
 /* Tasks are checked but not kept, since they do not bear on a match. */
-int read_tasks (const struct place *at, json_t *list);
+int read_tasks (const struct where *at, json_t *list);
 
 /* Gives NULL for a constraint that is plainly always met. */
 int read_constraint (struct arena *arena,
-                     const struct place *at,
+                     const struct where *at,
                      json_t *value,
                      const struct constraint **constraint);
 

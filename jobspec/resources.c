@@ -31,7 +31,7 @@ struct reader {
 };
 
 static int read_list (struct reader *r,
-                      const struct place *at,
+                      const struct where *at,
                       json_t *list,
                       struct request **first);
 
@@ -58,7 +58,7 @@ uint32_t request_alternatives (const struct request *list)
 
 /* A name, which YAML and shapes take for a number if it is like "3090". */
 static int read_name (struct reader *r,
-                      const struct place *at,
+                      const struct where *at,
                       json_t *const fields[],
                       int key,
                       const char **name)
@@ -66,18 +66,18 @@ static int read_name (struct reader *r,
     char digits[24];
 
     if (!json_is_integer (fields[key]))
-        return place_string (at, keys[key], fields[key], name);
+        return where_string (at, keys[key], fields[key], name);
     snprintf (digits, sizeof (digits), "%lld",
               json_integer_value (fields[key]));
-    return (*name = arena_strdup (r->arena, digits)) ? 0 : place_nomem (at);
+    return (*name = arena_strdup (r->arena, digits)) ? 0 : where_nomem (at);
 }
 
 static int read_selectors (struct reader *r,
-                           const struct place *at,
+                           const struct where *at,
                            json_t *const fields[],
                            struct request *request)
 {
-    const struct place *id = PLACE_KEY (at, keys[ID]);
+    const struct where *id = WHERE_KEY (at, keys[ID]);
 
     if (read_name (r, at, fields, MODEL, &request->model) < 0
         || read_name (r, at, fields, PARTITION, &request->partition) < 0
@@ -85,65 +85,65 @@ static int read_selectors (struct reader *r,
             && read_ids (r->arena, id, fields[ID], &request->ids) < 0))
         return -1;
     if (request->ids && request->ids->ranges.count == 0)
-        return place_fail (id, "the idset is empty");
+        return where_fail (id, "the idset is empty");
     return 0;
 }
 
 /* A request for no memory is left with a count of 0. */
 static int read_amount (struct reader *r,
-                        const struct place *at,
+                        const struct where *at,
                         json_t *vertex,
                         json_t *const fields[],
                         struct request *request)
 {
-    const struct place *count = PLACE_KEY (at, keys[COUNT]);
+    const struct where *count = WHERE_KEY (at, keys[COUNT]);
     int64_t number = 0;
     bool whole = read_whole (fields[COUNT], &number);
     bool none = whole && number == 0 && !fields[WITH]
                 && strcmp (request->type, "memory") == 0;
 
-    if (place_string (at, keys[UNIT], fields[UNIT], &request->unit) < 0
+    if (where_string (at, keys[UNIT], fields[UNIT], &request->unit) < 0
         || (!none
             && read_count (r->arena, count, fields[COUNT], &request->count)
                    < 0))
         return -1;
     if (request->unit && (request->unit_bytes = unit_bytes (request->unit))
         && request->count.min > INT64_MAX / request->unit_bytes)
-        return place_fail (count, "a size must be less than 8 EiB");
+        return where_fail (count, "a size must be less than 8 EiB");
     if (whole && !json_is_integer (fields[COUNT])
         && json_object_set_new (vertex, "count", json_integer (number)) < 0)
-        return place_nomem (at);
+        return where_nomem (at);
     return 0;
 }
 
-static int check_slot (const struct place *at,
+static int check_slot (const struct where *at,
                        json_t *const fields[],
                        const struct request *slot)
 {
     for (int key = UNIT; key < KEYS; key++)
         if (fields[key])
-            return place_fail (PLACE_KEY (at, keys[key]),
+            return where_fail (WHERE_KEY (at, keys[key]),
                                "'%s' is for a slot's parts, not for the slot",
                                keys[key]);
     if (!slot->label)
-        return place_fail (at, "a slot needs a 'label'");
+        return where_fail (at, "a slot needs a 'label'");
     if (!slot->with)
-        return place_fail (at, "the slot '%.80s' asks for nothing",
+        return where_fail (at, "the slot '%.80s' asks for nothing",
                            slot->label);
     return 0;
 }
 
 static int read_request (struct reader *r,
-                         const struct place *at,
+                         const struct where *at,
                          json_t *vertex,
                          struct request *request)
 {
     json_t *fields[KEYS];
     bool exclusive = false;
 
-    if (place_fields (at, vertex, keys, KEYS, COUNT + 1, fields) < 0
-        || place_string (at, keys[TYPE], fields[TYPE], &request->type) < 0
-        || place_bool (at, keys[EXCLUSIVE], fields[EXCLUSIVE], &exclusive) < 0
+    if (where_fields (at, vertex, keys, KEYS, COUNT + 1, fields) < 0
+        || where_string (at, keys[TYPE], fields[TYPE], &request->type) < 0
+        || where_bool (at, keys[EXCLUSIVE], fields[EXCLUSIVE], &exclusive) < 0
         || read_name (r, at, fields, LABEL, &request->label) < 0
         || read_amount (r, at, vertex, fields, request) < 0
         || read_selectors (r, at, fields, request) < 0)
@@ -151,7 +151,7 @@ static int read_request (struct reader *r,
     if (fields[EXCLUSIVE])
         request->exclusive = exclusive ? REQUEST_EXCLUSIVE : REQUEST_SHARED;
     if (fields[WITH]
-        && read_list (r, PLACE_KEY (at, keys[WITH]), fields[WITH],
+        && read_list (r, WHERE_KEY (at, keys[WITH]), fields[WITH],
                       &request->with)
                < 0)
         return -1;
@@ -165,26 +165,26 @@ static int read_request (struct reader *r,
 }
 
 static int read_list (struct reader *r,
-                      const struct place *at,
+                      const struct where *at,
                       json_t *list,
                       struct request **first)
 {
     struct request **link = first;
 
     if (json_array_size (list) == 0)
-        return place_fail (at, "expected a list of one or more resources");
+        return where_fail (at, "expected a list of one or more resources");
     if (++r->depth > JOBSPEC_MAX_DEPTH)
-        return place_fail (at, "resources nest more than %d levels deep",
+        return where_fail (at, "resources nest more than %d levels deep",
                            JOBSPEC_MAX_DEPTH);
     for (size_t i = 0; i < json_array_size (list); i++) {
-        const struct place *element = PLACE_INDEX (at, i);
+        const struct where *element = WHERE_INDEX (at, i);
         struct request *request;
 
         if (++r->requests > JOBSPEC_MAX_REQUESTS)
-            return place_fail (element, "there are more than %d resources",
+            return where_fail (element, "there are more than %d resources",
                                JOBSPEC_MAX_REQUESTS);
         if (!(request = arena_calloc (r->arena, 1, sizeof (*request))))
-            return place_nomem (at);
+            return where_nomem (at);
         if (read_request (r, element, json_array_get (list, i), request) < 0)
             return -1;
         if (request->count.min > 0) {
@@ -197,7 +197,7 @@ static int read_list (struct reader *r,
 }
 
 int read_resources (struct arena *arena,
-                    const struct place *at,
+                    const struct where *at,
                     json_t *list,
                     struct request **resources)
 {
@@ -207,9 +207,9 @@ int read_resources (struct arena *arena,
     if (read_list (&r, at, list, resources) < 0)
         return -1;
     if (!*resources)
-        return place_fail (at, "the job asks for nothing");
+        return where_fail (at, "the job asks for nothing");
     if (request_alternatives (*resources) > JOBSPEC_MAX_ALTERNATIVES)
-        return place_fail (at, "xor_slots give more than %d alternatives",
+        return where_fail (at, "xor_slots give more than %d alternatives",
                            JOBSPEC_MAX_ALTERNATIVES);
     return 0;
 }

@@ -6,16 +6,16 @@
 
 #include "jobspec/read.h"
 
-static int check_positive (const struct place *at, const json_t *value)
+static int check_positive (const struct where *at, const json_t *value)
 {
     int64_t number;
 
     if (!read_whole (value, &number) || number < 1)
-        return place_fail (at, "expected a positive whole number");
+        return where_fail (at, "expected a positive whole number");
     return 0;
 }
 
-static int check_per_resource (const struct place *at, json_t *value)
+static int check_per_resource (const struct where *at, json_t *value)
 {
     enum {
         TYPE,
@@ -26,14 +26,14 @@ static int check_per_resource (const struct place *at, json_t *value)
     json_t *fields[KEYS];
     const char *type;
 
-    if (place_fields (at, value, keys, KEYS, KEYS, fields) < 0
-        || place_string (at, keys[TYPE], fields[TYPE], &type) < 0)
+    if (where_fields (at, value, keys, KEYS, KEYS, fields) < 0
+        || where_string (at, keys[TYPE], fields[TYPE], &type) < 0)
         return -1;
-    return check_positive (PLACE_KEY (at, keys[COUNT]), fields[COUNT]);
+    return check_positive (WHERE_KEY (at, keys[COUNT]), fields[COUNT]);
 }
 
 /* Keys that the RFC does not define are left to sites. */
-static int check_count (const struct place *at, json_t *count)
+static int check_count (const struct where *at, json_t *count)
 {
     const char *key;
     json_t *value;
@@ -43,9 +43,9 @@ static int check_count (const struct place *at, json_t *count)
         int rc;
 
         if (strcmp (key, "per_slot") == 0 || strcmp (key, "total") == 0)
-            rc = check_positive (PLACE_KEY (at, key), value);
+            rc = check_positive (WHERE_KEY (at, key), value);
         else if (strcmp (key, "per_resource") == 0)
-            rc = check_per_resource (PLACE_KEY (at, key), value);
+            rc = check_per_resource (WHERE_KEY (at, key), value);
         else
             continue;
         if (rc < 0)
@@ -53,12 +53,12 @@ static int check_count (const struct place *at, json_t *count)
         known++;
     }
     if (known != 1)
-        return place_fail (at, "expected a mapping with exactly one of "
+        return where_fail (at, "expected a mapping with exactly one of "
                                "per_slot, per_resource and total");
     return 0;
 }
 
-static int check_task (const struct place *at, json_t *task)
+static int check_task (const struct where *at, json_t *task)
 {
     enum {
         COMMAND,
@@ -73,27 +73,27 @@ static int check_task (const struct place *at, json_t *task)
     json_t *fields[KEYS];
     const char *text;
 
-    if (place_fields (at, task, keys, KEYS, COUNT + 1, fields) < 0
-        || place_string (at, keys[DISTRIBUTION], fields[DISTRIBUTION], &text)
+    if (where_fields (at, task, keys, KEYS, COUNT + 1, fields) < 0
+        || where_string (at, keys[DISTRIBUTION], fields[DISTRIBUTION], &text)
                < 0)
         return -1;
     if (!json_is_array (fields[COMMAND]))
-        return place_fail (PLACE_KEY (at, keys[COMMAND]),
+        return where_fail (WHERE_KEY (at, keys[COMMAND]),
                            "expected a list: a program and its arguments");
     if (!json_is_string (fields[SLOT]) && !json_is_integer (fields[SLOT]))
-        return place_fail (PLACE_KEY (at, keys[SLOT]), "expected a label");
+        return where_fail (WHERE_KEY (at, keys[SLOT]), "expected a label");
     if (fields[ATTRIBUTES] && !json_is_object (fields[ATTRIBUTES]))
-        return place_fail (PLACE_KEY (at, keys[ATTRIBUTES]),
+        return where_fail (WHERE_KEY (at, keys[ATTRIBUTES]),
                            "expected a mapping");
-    return check_count (PLACE_KEY (at, keys[COUNT]), fields[COUNT]);
+    return check_count (WHERE_KEY (at, keys[COUNT]), fields[COUNT]);
 }
 
-int read_tasks (const struct place *at, json_t *list)
+int read_tasks (const struct where *at, json_t *list)
 {
     if (!json_is_array (list))
-        return place_fail (at, "expected a list of tasks");
+        return where_fail (at, "expected a list of tasks");
     for (size_t i = 0; i < json_array_size (list); i++)
-        if (check_task (PLACE_INDEX (at, i), json_array_get (list, i)) < 0)
+        if (check_task (WHERE_INDEX (at, i), json_array_get (list, i)) < 0)
             return -1;
     return 0;
 }

@@ -12,9 +12,9 @@
 
 #include "util/array.h"
 #include "util/document.h"
-#include "util/place.h"
 #include "util/suggest.h"
 #include "util/text.h"
+#include "util/where.h"
 
 #define SIZED(literal) literal, sizeof (literal) - 1
 
@@ -142,11 +142,11 @@ static void places_have_lines (void **state)
         const char *text = cases[i].text;
         mortise_error_t error;
         struct source source = {text, text ? strlen (text) : 0, &error};
-        struct place top = {.source = &source};
-        const struct place *list = PLACE_KEY (&top, "a");
-        const struct place *element = PLACE_INDEX (list, 1);
+        struct where top = {.source = &source};
+        const struct where *list = WHERE_KEY (&top, "a");
+        const struct where *element = WHERE_INDEX (list, 1);
 
-        assert_int_equal (place_fail (PLACE_KEY (element, "b"), "bad"), -1);
+        assert_int_equal (where_fail (WHERE_KEY (element, "b"), "bad"), -1);
         assert_string_equal (error.text, "a[1].b: bad");
         assert_int_equal (error.line, cases[i].line);
     }

@@ -1,12 +1,12 @@
-/* Places in a document, for saying where it is wrong.
+/* Where in a document something is, for saying where it is wrong.
  *
- * A reader keeps a chain of places on its stack as it descends. That costs
+ * A reader keeps a chain of these on its stack as it descends. That costs
  * next to nothing: the path is spelt out, and its line is found, only when
  * something fails. Functions that return int give 0, or -1 with an error.
  */
 
-#ifndef UTIL_PLACE_H
-#define UTIL_PLACE_H
+#ifndef UTIL_WHERE_H
+#define UTIL_WHERE_H
 
 #include <jansson.h>
 #include <mortise/base.h>
@@ -18,31 +18,31 @@ struct source {
 };
 
 /* The top of a document has only a 'source'. */
-struct place {
+struct where {
     const struct source *source;
-    const struct place *up;
+    const struct where *up;
     const char *key; /* NULL in a list */
     size_t index;
 };
 
-#define PLACE_KEY(at, name) \
-    (&(const struct place){(at)->source, (at), (name), 0})
-#define PLACE_INDEX(at, i) \
-    (&(const struct place){(at)->source, (at), NULL, (i)})
+#define WHERE_KEY(at, name) \
+    (&(const struct where){(at)->source, (at), (name), 0})
+#define WHERE_INDEX(at, i) \
+    (&(const struct where){(at)->source, (at), NULL, (i)})
 
 /* Fail with EINVAL, the line, and text like "resources[0].count: CAUSE". */
-__attribute__ ((format (printf, 2, 3))) int place_fail (const struct place *at,
+__attribute__ ((format (printf, 2, 3))) int where_fail (const struct where *at,
                                                         const char *format,
                                                         ...);
 
 /* Give a place to the error that a parser has just left in the source. */
-int place_blame (const struct place *at);
-int place_nomem (const struct place *at);
+int where_blame (const struct where *at);
+int where_nomem (const struct where *at);
 
 /* Set values[i] to a mapping's value for keys[i], or to NULL. Any other key is
  * an error, as is the lack of one of the first 'required'.
  */
-int place_fields (const struct place *at,
+int where_fields (const struct where *at,
                   json_t *mapping,
                   const char *const keys[],
                   size_t count,
@@ -50,11 +50,11 @@ int place_fields (const struct place *at,
                   json_t *values[]);
 
 /* These read the value of 'key' under 'at', and do nothing if it is NULL. */
-int place_string (const struct place *at,
+int where_string (const struct where *at,
                   const char *key,
                   const json_t *value,
                   const char **string);
-int place_bool (const struct place *at,
+int where_bool (const struct where *at,
                 const char *key,
                 const json_t *value,
                 bool *flag);

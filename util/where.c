@@ -2,7 +2,7 @@
  * by following the path through the text again, read as YAML.
  */
 
-#include "util/place.h"
+#include "util/where.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -39,7 +39,7 @@ static bool skip (struct events *events)
 }
 
 /* Go from the start of a collection to the key or element that 'at' names. */
-static bool enter (struct events *events, const struct place *at)
+static bool enter (struct events *events, const struct where *at)
 {
     yaml_event_type_t start =
         at->key ? YAML_MAPPING_START_EVENT : YAML_SEQUENCE_START_EVENT;
@@ -59,7 +59,7 @@ static bool enter (struct events *events, const struct place *at)
 
 /* Follow the path as far as it is written out; an alias ends the search. */
 static bool seek (struct events *events,
-                  const struct place *at,
+                  const struct where *at,
                   struct position *found)
 {
     if (!at->up)
@@ -70,7 +70,7 @@ static bool seek (struct events *events,
     return !at->key || events_next (events) == 0;
 }
 
-static struct position locate (const struct place *at)
+static struct position locate (const struct where *at)
 {
     const struct source *source = at->source;
     struct position found = {0};
@@ -84,7 +84,7 @@ static struct position locate (const struct place *at)
     return found;
 }
 
-static void write_path (const struct place *at, char *path, size_t size)
+static void write_path (const struct where *at, char *path, size_t size)
 {
     size_t length;
 
@@ -99,7 +99,7 @@ static void write_path (const struct place *at, char *path, size_t size)
         snprintf (path + length, size - length, "[%zu]", at->index);
 }
 
-int place_fail (const struct place *at, const char *format, ...)
+int where_fail (const struct where *at, const char *format, ...)
 {
     mortise_error_t *error = at->source->error;
     char cause[sizeof (error->text)];
@@ -120,19 +120,19 @@ int place_fail (const struct place *at, const char *format, ...)
                      *path ? ": " : "", cause);
 }
 
-int place_blame (const struct place *at)
+int where_blame (const struct where *at)
 {
     if (errno == ENOMEM || !at->source->error)
         return -1;
-    return place_fail (at, "%s", at->source->error->text);
+    return where_fail (at, "%s", at->source->error->text);
 }
 
-int place_nomem (const struct place *at)
+int where_nomem (const struct where *at)
 {
     return error_nomem (at->source->error);
 }
 
-static int unknown_key (const struct place *at,
+static int unknown_key (const struct where *at,
                         const char *const keys[],
                         size_t count)
 {
@@ -140,7 +140,7 @@ static int unknown_key (const struct place *at,
     char known[200] = "";
 
     if (nearest)
-        return place_fail (at, "unknown key '%.80s'; did you mean '%s'?",
+        return where_fail (at, "unknown key '%.80s'; did you mean '%s'?",
                            at->key, nearest);
     for (size_t i = 0; i < count; i++) {
         size_t length = strlen (known);
@@ -148,11 +148,11 @@ static int unknown_key (const struct place *at,
         snprintf (known + length, sizeof (known) - length, "%s%s",
                   i ? ", " : "", keys[i]);
     }
-    return place_fail (at, "unknown key '%.80s'; the keys here are %s", at->key,
+    return where_fail (at, "unknown key '%.80s'; the keys here are %s", at->key,
                        known);
 }
 
-int place_fields (const struct place *at,
+int where_fields (const struct where *at,
                   json_t *mapping,
                   const char *const keys[],
                   size_t count,
@@ -164,23 +164,23 @@ int place_fields (const struct place *at,
 
     memset (values, 0, count * sizeof (*values));
     if (!json_is_object (mapping))
-        return place_fail (at, "expected a mapping");
+        return where_fail (at, "expected a mapping");
     json_object_foreach (mapping, key, value) {
         size_t i = 0;
 
         while (i < count && (*key != *keys[i] || strcmp (key, keys[i]) != 0))
             i++;
         if (i == count)
-            return unknown_key (PLACE_KEY (at, key), keys, count);
+            return unknown_key (WHERE_KEY (at, key), keys, count);
         values[i] = value;
     }
     for (size_t i = 0; i < required; i++)
         if (!values[i])
-            return place_fail (at, "the key '%s' is missing", keys[i]);
+            return where_fail (at, "the key '%s' is missing", keys[i]);
     return 0;
 }
 
-int place_string (const struct place *at,
+int where_string (const struct where *at,
                   const char *key,
                   const json_t *value,
                   const char **string)
@@ -188,14 +188,14 @@ int place_string (const struct place *at,
     if (!value)
         return 0;
     if (!json_is_string (value))
-        return place_fail (PLACE_KEY (at, key), "expected a string");
+        return where_fail (WHERE_KEY (at, key), "expected a string");
     if (json_string_length (value) == 0)
-        return place_fail (PLACE_KEY (at, key), "the string is empty");
+        return where_fail (WHERE_KEY (at, key), "the string is empty");
     *string = json_string_value (value);
     return 0;
 }
 
-int place_bool (const struct place *at,
+int where_bool (const struct where *at,
                 const char *key,
                 const json_t *value,
                 bool *flag)
@@ -203,7 +203,7 @@ int place_bool (const struct place *at,
     if (!value)
         return 0;
     if (!json_is_boolean (value))
-        return place_fail (PLACE_KEY (at, key), "expected true or false");
+        return where_fail (WHERE_KEY (at, key), "expected true or false");
     *flag = json_is_true (value);
     return 0;
 }
