@@ -55,7 +55,7 @@ const struct answer_format *answer_format_find (const char *name)
     for (size_t i = 0; i < ARRAY_SIZE (formats); i++)
         if (strcmp (formats[i].name, name) == 0)
             return &formats[i];
-    report ("--format '%s': unknown format; try 'mortise match --help'", name);
+    report ("--format '%s': unknown format; try table, json or dot", name);
     return NULL;
 }
 
