@@ -52,3 +52,4 @@ include writers/Makefile.inc
 include cmd/Makefile.inc
 include t/Makefile.inc
 include bench/Makefile.inc
+include examples/Makefile.inc
