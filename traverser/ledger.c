@@ -33,6 +33,25 @@ static int64_t load_at (const struct account *account,
     return load;
 }
 
+/* The greatest load on a leaf at a moment when the booking comes into play.
+ * A running job does so as a present window opens, and again at its own start,
+ * which is later if the window is that of a placement matched before it.
+ */
+static int64_t load_on_entry (const struct account *account,
+                              const struct booking *booking,
+                              const struct window *window,
+                              uint32_t bit)
+{
+    int64_t load = 0;
+
+    if (booking->start > window->start && booking->start < window->end)
+        load = load_at (account, window, bit, booking->start);
+    if (booking->start <= window->start
+        || (window->present && booking->running))
+        load = max64 (load, load_at (account, window, bit, window->start));
+    return load;
+}
+
 /* A leaf's load in a window is its peak, which comes at some booking's start.
  */
 static int add_peaks (const struct account *account,
@@ -41,10 +60,6 @@ static int add_peaks (const struct account *account,
                       struct occupancy *open,
                       struct arena *arena)
 {
-    double when = window->present && booking->running
-                      ? window->start
-                      : fmax (booking->start, window->start);
-
     for (uint32_t i = 0; i < booking->npicks; i++) {
         struct pick peak = booking->picks[i];
         const struct partial *partial;
@@ -54,7 +69,7 @@ static int add_peaks (const struct account *account,
         partial = occupancy_partial (open, peak.bit);
         if (!partial && !occupancy_idle (open, peak.bit, peak.bit + 1))
             continue;
-        peak.share = load_at (account, window, peak.bit, when)
+        peak.share = load_on_entry (account, booking, window, peak.bit)
                      - (partial ? partial->load : 0);
         if (peak.share <= 0)
             continue;
