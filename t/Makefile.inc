@@ -27,6 +27,10 @@ check_PROGRAMS += t/unit/idset
 check_PROGRAMS += t/unit/shape
 check_PROGRAMS += t/unit/text
 check_PROGRAMS += t/unit/writers
+check_PROGRAMS += t/unit/property
+
+t_unit_property_SOURCES = t/unit/property.c \
+	t/unit/invariants.c t/unit/invariants.h
 
 # sharness scripts, each of which sources setup.sh.
 dist_check_SCRIPTS =

@@ -36,6 +36,7 @@ libinternal_la_SOURCES += traverser/tape.c
 libinternal_la_SOURCES += traverser/tape.h
 libinternal_la_SOURCES += traverser/terrain.c
 libinternal_la_SOURCES += traverser/terrain.h
+libinternal_la_SOURCES += traverser/treap.h
 libinternal_la_SOURCES += traverser/usage.c
 libinternal_la_SOURCES += traverser/usage.h
 libinternal_la_SOURCES += traverser/view.c

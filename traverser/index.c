@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "traverser/treap.h"
 #include "util/arith.h"
 
 enum {
@@ -12,28 +13,6 @@ enum {
 };
 
 #define MAX_PRIMARY ((INT64_C (1) << (63 - TIE_BITS)) - 1)
-
-struct entry {
-    uint64_t key;
-    uint32_t child[2];
-    uint32_t up;
-    uint32_t holder;
-    uint32_t tree; /* in 'roots' */
-    uint32_t priority;
-    struct summary subtree;
-};
-
-struct index {
-    const struct census *census;
-    enum mortise_order order;
-    bool flat;
-    const char *constraint; /* as text */
-    struct entry *entries;  /* NO_ENTRY has a summary of nothing */
-    uint32_t *first_entry;  /* by holder; it has one for each parent */
-    uint32_t *roots;        /* by holder; just one if flat */
-    struct worklist stale;
-    struct arena arena;
-};
 
 static int64_t perf_class (const struct holder *holder)
 {

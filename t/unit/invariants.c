@@ -1,0 +1,320 @@
+#include "t/unit/invariants.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+#include "traverser/matcher.h"
+#include "traverser/treap.h"
+
+/* How much one placement has of each vertex of one holder. */
+struct claim {
+    const mortise_placement_t *placement;
+    int64_t *amounts; /* by bit */
+};
+
+struct claims {
+    const struct layout *layout;
+    struct claim *at;
+    size_t count;
+    struct arena arena;
+};
+
+static void *zeroed (struct arena *arena, size_t count, size_t size)
+{
+    void *memory = arena_calloc (arena, count, size);
+
+    assert_non_null (memory);
+    return memory;
+}
+
+static int64_t capacity_of (const struct layout *layout, uint32_t bit)
+{
+    return layout->runs[layout_run (layout, bit)].capacity;
+}
+
+static bool lies_beneath (const struct terrain *terrain,
+                          uint32_t holder,
+                          uint32_t ancestor)
+{
+    do
+        holder = terrain->places[holder].parent;
+    while (holder != NO_HOLDER && holder != ancestor);
+    return holder != NO_HOLDER;
+}
+
+/* A job may take a leaf and cover it too, but may not take it twice. */
+static void add_claim (struct claims *claims,
+                       const struct terrain *terrain,
+                       uint32_t holder,
+                       const mortise_placement_t *placement)
+{
+    const struct layout *layout = claims->layout;
+    const struct pick *end = placement->picks + placement->npicks;
+    int64_t *amounts = zeroed (&claims->arena, layout->nbits, sizeof (int64_t));
+
+    for (const struct pick *p = placement->picks; p < end; p++) {
+        if (p->holder != holder || !p->bit || layout->runs[p->run].height)
+            continue;
+        for (uint32_t bit = p->bit; bit < p->bit + p->count; bit++) {
+            amounts[bit] += p->share ? p->share : capacity_of (layout, bit);
+            assert_in_range (amounts[bit], 1, capacity_of (layout, bit));
+        }
+    }
+    for (const struct pick *p = placement->picks; p < end; p++) {
+        uint32_t past = 0;
+
+        if (p->holder == holder)
+            past = p->share ? 0 : pick_end (p, layout);
+        else if (!p->bit && lies_beneath (terrain, holder, p->holder))
+            past = layout->nbits;
+        for (uint32_t bit = p->bit; bit < past; bit++)
+            amounts[bit] = capacity_of (layout, bit);
+    }
+    claims->at[claims->count++] = (struct claim){placement, amounts};
+}
+
+static void gather (struct claims *claims,
+                    const struct world *world,
+                    uint32_t holder,
+                    const mortise_placement_t *extra)
+{
+    const struct idmap *jobs = &world->ledger.jobs;
+    const struct job *job;
+
+    *claims = (struct claims){.layout = world->graph->holders[holder].layout};
+    claims->at =
+        zeroed (&claims->arena, jobs->count + 1, sizeof (struct claim));
+    for (size_t cursor = 0; (job = idmap_next (jobs, &cursor));)
+        add_claim (claims, &world->terrain, holder, job->placement);
+    if (extra)
+        add_claim (claims, &world->terrain, holder, extra);
+}
+
+/* Running jobs count even after their ends. */
+static int64_t running_load (const struct claims *claims, uint32_t bit)
+{
+    int64_t load = 0;
+
+    for (size_t i = 0; i < claims->count; i++)
+        if (!claims->at[i].placement->reserved)
+            load += claims->at[i].amounts[bit];
+    return load;
+}
+
+static int64_t load_at (const struct claims *claims, uint32_t bit, double when)
+{
+    int64_t load = 0;
+
+    for (size_t i = 0; i < claims->count; i++) {
+        const mortise_placement_t *placement = claims->at[i].placement;
+
+        if (placement->start <= when && when < placement_end (placement))
+            load += claims->at[i].amounts[bit];
+    }
+    return load;
+}
+
+/* A load peaks when some claim starts. */
+static bool is_overloaded (const struct claims *claims, uint32_t bit)
+{
+    int64_t capacity = capacity_of (claims->layout, bit);
+
+    for (size_t i = 0; i < claims->count; i++)
+        if (claims->at[i].amounts[bit]
+            && load_at (claims, bit, claims->at[i].placement->start) > capacity)
+            return true;
+    return running_load (claims, bit) > capacity;
+}
+
+bool invariants_overbooked (const mortise_matcher_t *matcher,
+                            const mortise_placement_t *extra)
+{
+    const struct world *world = matcher->world;
+    bool overbooked = false;
+
+    for (uint32_t holder = 0; holder < world->graph->nholders; holder++) {
+        struct claims claims;
+
+        gather (&claims, world, holder, extra);
+        for (uint32_t bit = 0; bit < claims.layout->nbits; bit++)
+            overbooked |= is_overloaded (&claims, bit);
+        arena_free (&claims.arena);
+    }
+    return overbooked;
+}
+
+/* An inner vertex is free only if all beneath it in its layout is. */
+static bool is_idle (const struct claims *claims, const struct run *run)
+{
+    for (uint32_t bit = run->bit; bit < run->end_bit; bit++)
+        if (running_load (claims, bit))
+            return false;
+    return true;
+}
+
+/* Compare the ready occupancy with the claims, and total what is free. */
+static void check_occupancy (const struct occupancy *now,
+                             const struct claims *claims,
+                             int64_t *totals)
+{
+    for (uint32_t r = 0; r < claims->layout->nruns; r++) {
+        const struct run *run = &claims->layout->runs[r];
+        uint32_t nopen = 0;
+
+        for (uint32_t bit = run->bit; bit < run->bit + run->count; bit++) {
+            const struct partial *partial = occupancy_partial (now, bit);
+            int64_t load = running_load (claims, bit);
+
+            assert_int_equal (bits_test (now->closed, bit), load > 0);
+            if (partial)
+                assert_int_equal (partial_room (now, partial),
+                                  run->capacity - load);
+            else
+                assert_true (load == 0 || load == run->capacity);
+            nopen += !load;
+            if (!run->height || is_idle (claims, run))
+                totals[run->type] += run->capacity - load;
+        }
+        assert_int_equal (now->nopen[r], nopen);
+    }
+}
+
+static void check_holders (const struct world *world)
+{
+    const struct terrain *terrain = &world->terrain;
+    const mortise_graph_t *graph = world->graph;
+    struct arena arena = {0};
+    int64_t (*totals)[GRAPH_MAX_TYPES] =
+        zeroed (&arena, graph->nholders, sizeof (*totals));
+
+    for (uint32_t i = 0; i < terrain->nupward; i++) {
+        uint32_t holder = terrain->upward[i];
+        uint32_t parent = terrain->places[holder].parent;
+        struct claims claims;
+
+        gather (&claims, world, holder, NULL);
+        check_occupancy (world->ledger.accounts[holder].now, &claims,
+                         totals[holder]);
+        arena_free (&claims.arena);
+        for (int type = 0; type < graph->ntypes; type++) {
+            assert_int_equal (census_total (world->census, holder, type),
+                              totals[holder][type]);
+            if (parent != NO_HOLDER)
+                totals[parent][type] += totals[holder][type];
+        }
+    }
+    arena_free (&arena);
+}
+
+/* The summaries that were kept up step by step equal those of a new census. */
+static void check_summaries (struct world *world)
+{
+    struct census *fresh = census_create (&world->ledger, false);
+
+    assert_non_null (fresh);
+    for (uint32_t holder = 0; holder < world->graph->nholders; holder++)
+        worklist_add (&world->ledger.changed, holder);
+    assert_int_equal (census_refresh (fresh), 0);
+    for (uint32_t holder = 0; holder < world->graph->nholders; holder++)
+        assert_true (summary_equal (&world->census->rows[holder].stock->summary,
+                                    &fresh->rows[holder].stock->summary));
+    census_destroy (fresh);
+}
+
+/* Check a subtree whose keys lie in [low, high]. Returns its size. */
+static uint32_t check_subtree (const struct index *index,
+                               uint32_t e,
+                               uint64_t low,
+                               uint64_t high)
+{
+    const struct entry *entry = &index->entries[e];
+    const struct census_row *row = &index->census->rows[entry->holder];
+    struct summary summary = row->stock->summary;
+
+    if (e == NO_ENTRY)
+        return 0;
+    assert_in_range (entry->key, low, high);
+    assert_int_equal (entry->key,
+                      index_key (index->census, index->order, entry->holder));
+    for (int side = 0; side < 2; side++) {
+        const struct entry *child = &index->entries[entry->child[side]];
+
+        assert_true (entry->child[side] == NO_ENTRY || child->up == e);
+        assert_true (child->priority <= entry->priority);
+        summary_merge (&summary, &child->subtree);
+    }
+    if (!index->flat)
+        summary_merge (&summary,
+                       &index->entries[index->roots[entry->holder]].subtree);
+    if (index->flat && row->totals) /* it stands for holders with no entries */
+        assert_true (summary_meets (&entry->subtree, &summary));
+    else
+        assert_true (summary_equal (&entry->subtree, &summary));
+    return 1 + check_subtree (index, entry->child[0], low, entry->key)
+           + check_subtree (index, entry->child[1], entry->key, high);
+}
+
+static void check_index (const struct index *index)
+{
+    const struct terrain *terrain = index->census->terrain;
+    uint32_t nholders = terrain->graph->nholders;
+    uint32_t expected = 0;
+    uint32_t found = 0;
+
+    for (uint32_t holder = 0; holder < nholders; holder++) {
+        const struct place *place = &terrain->places[holder];
+
+        if (!index->constraint || index_has (index, holder))
+            expected += index->flat ? place->node : place->nparents;
+    }
+    for (uint32_t tree = 0; tree < (index->flat ? 1 : nholders); tree++)
+        found += check_subtree (index, index->roots[tree], 0, UINT64_MAX);
+    assert_int_equal (found, expected);
+}
+
+/* An index knows its constraint only as text, so one that has a constraint
+ * cannot be asked for here, and is checked only if it is up to date.
+ */
+static void check_indexes (struct census *census)
+{
+    for (int i = 0; i < census->nindexes; i++) {
+        const struct index *index = census->indexes[i];
+        struct index_kind kind = {index->order, index->flat, NULL};
+
+        if (!index->constraint)
+            assert_ptr_equal (index_get (census, &kind), index);
+        if (!index->stale.count)
+            check_index (index);
+    }
+}
+
+void invariants_check (mortise_matcher_t *matcher)
+{
+    struct world *world = matcher->world;
+
+    assert_false (invariants_overbooked (matcher, NULL));
+    assert_int_equal (census_refresh (world->census), 0);
+    check_holders (world);
+    check_summaries (world);
+    check_indexes (world->census);
+}
+
+void invariants_check_empty (mortise_matcher_t *matcher)
+{
+    const struct ledger *ledger = &matcher->world->ledger;
+
+    invariants_check (matcher);
+    assert_int_equal (ledger->jobs.count, 0);
+    assert_int_equal (ledger->nreserved, 0);
+    assert_true (isinf (ledger->first_lapse));
+    for (uint32_t i = 0; i < matcher->world->graph->nholders; i++) {
+        const struct account *account = &ledger->accounts[i];
+
+        assert_null (account->first);
+        assert_null (account->last);
+        assert_int_equal (account->nreserved, 0);
+        assert_int_equal (account->now->npartials, 0);
+    }
+}
