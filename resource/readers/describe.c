@@ -205,8 +205,7 @@ static int set_attributes (mortise_builder_t *builder,
                                      entry->unit ? entry->unit : "")
                < 0)
         return -1;
-    json_object_foreach (entry->json, key, value)
-    {
+    json_object_foreach (entry->json, key, value) {
         if (!is_one_of (key, structural)
             && set_property (builder, item, key, value) < 0)
             return -1;
