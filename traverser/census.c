@@ -25,8 +25,10 @@ static int foresee (struct census *census,
     const struct booking *booking = account->first;
     struct occupancy open;
 
-    while (booking->running)
+    while (booking && booking->running)
         booking = booking->next;
+    if (!booking)
+        return 0;
     stock->summary.idle_until = booking->start;
     if (booking->whole || core == NO_TYPE || !stock->totals[core]) {
         stock->summary.cores_until = booking->start;
