@@ -103,6 +103,16 @@ int mortise_matcher_set_policy (mortise_matcher_t *matcher,
     return 0;
 }
 
+int mortise_matcher_set_budget (mortise_matcher_t *matcher, int64_t steps)
+{
+    if (steps < 0) {
+        errno = EINVAL;
+        return -1;
+    }
+    matcher->budget = steps;
+    return 0;
+}
+
 int world_book (struct world *world,
                 uint64_t id,
                 mortise_placement_t *placement,

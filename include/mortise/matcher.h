@@ -31,6 +31,13 @@ MORTISE_EXPORT int mortise_matcher_set_policy (mortise_matcher_t *matcher,
                                                const char *name,
                                                mortise_error_t *error);
 
+/* Limit the steps that a match may spend revising its choices, for each level
+ * of container that it tries. The default of 200,000 is some milliseconds'
+ * worth.
+ */
+MORTISE_EXPORT int mortise_matcher_set_budget (mortise_matcher_t *matcher,
+                                               int64_t steps);
+
 enum mortise_match_flags {
     /* If there is no room now, find the earliest start. */
     MORTISE_MATCH_RESERVE = 1,
