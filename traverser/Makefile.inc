@@ -3,6 +3,8 @@
 libinternal_la_SOURCES += traverser/batch.c
 libinternal_la_SOURCES += traverser/census.c
 libinternal_la_SOURCES += traverser/census.h
+libinternal_la_SOURCES += traverser/draft.c
+libinternal_la_SOURCES += traverser/draft.h
 libinternal_la_SOURCES += traverser/entries.c
 libinternal_la_SOURCES += traverser/entries.h
 libinternal_la_SOURCES += traverser/entry.c

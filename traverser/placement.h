@@ -85,6 +85,12 @@ static inline uint32_t pick_end (const struct pick *pick,
     return run->height ? run->end_bit : pick->bit + pick->count;
 }
 
+/* Whether it takes the holder itself, whole. */
+static inline bool pick_takes_holder (const struct pick *pick)
+{
+    return pick->bit == 0 && !pick->share;
+}
+
 void entries_destroy (struct entries *entries);
 
 #endif

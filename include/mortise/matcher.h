@@ -76,6 +76,40 @@ MORTISE_EXPORT int mortise_book (mortise_matcher_t *matcher,
 /* Free all that the job holds. Fails only with ENOENT. */
 MORTISE_EXPORT int mortise_release (mortise_matcher_t *matcher, uint64_t id);
 
+/* Free what the job holds in the nodes of 'ranks', an idset. It keeps the rest,
+ * even of a rack that it held whole, and ends when it has nothing left in any
+ * node. Fails with ENOENT if there is no such job, and with EINVAL for a rank
+ * in which it holds nothing.
+ */
+MORTISE_EXPORT int mortise_release_ranks (mortise_matcher_t *matcher,
+                                          uint64_t id,
+                                          const char *ranks,
+                                          mortise_error_t *error);
+
+/* Release every job whose placement is reserved. */
+MORTISE_EXPORT void mortise_release_reservations (mortise_matcher_t *matcher);
+
+/* Make the job end 'seconds' after its start, or never if that is 0. Fails with
+ * EBUSY if another job is in the way, and with ENOENT.
+ */
+MORTISE_EXPORT int mortise_set_duration (mortise_matcher_t *matcher,
+                                         uint64_t id,
+                                         double seconds,
+                                         mortise_error_t *error);
+
+/* Make a placement, for mortise_book(), of what 'text' names: R (RFC 20), or
+ * JGF in which the job's vertices are exclusive. Times in the text are ignored,
+ * and vertices may be down. Fails with EINVAL if one is not in the graph.
+ */
+MORTISE_EXPORT mortise_placement_t *mortise_placement_read (
+    mortise_matcher_t *matcher,
+    const char *text,
+    size_t size,
+    double start,
+    double duration,
+    bool reserved,
+    mortise_error_t *error);
+
 /* What the job holds, valid until that changes. Fails with ENOENT. */
 MORTISE_EXPORT const mortise_placement_t *mortise_matcher_job (
     const mortise_matcher_t *matcher,

@@ -25,6 +25,12 @@ MORTISE_EXPORT double mortise_placement_duration (
 MORTISE_EXPORT const mortise_graph_t *mortise_placement_graph (
     const mortise_placement_t *placement);
 
+/* The ranks of the nodes that it holds any of, as an idset. The caller frees
+ * it.
+ */
+MORTISE_EXPORT char *mortise_placement_ranks (
+    const mortise_placement_t *placement);
+
 /* Write it in 'format': table, json or dot. Formats that name the job use
  * 'id'.
  */
