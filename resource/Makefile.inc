@@ -1,5 +1,7 @@
 # The graph, its builder and its readers.
 
+libinternal_la_SOURCES += resource/amend.c
+libinternal_la_SOURCES += resource/amend.h
 libinternal_la_SOURCES += resource/builder.c
 libinternal_la_SOURCES += resource/builder.h
 libinternal_la_SOURCES += resource/classes.c

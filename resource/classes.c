@@ -20,7 +20,7 @@ struct classifier {
     ARRAY (struct dated_property) settings;
 };
 
-static bool is_utf8 (const char *string)
+bool is_utf8 (const char *string)
 {
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
     const unsigned char *c = (const unsigned char *)string;

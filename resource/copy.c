@@ -112,7 +112,6 @@ static void copy_holders (struct copier *copier)
         return;
     for (uint32_t l = 0; l < graph->nlayouts; l++)
         layouts[l] = copy_layout (copier, layouts[l]);
-    graph->layouts = layouts;
     for (uint32_t h = 0; h < graph->nholders; h++) {
         struct holder *holder = &graph->holders[h];
 
@@ -124,8 +123,11 @@ static void copy_holders (struct copier *copier)
         holder->down = copy_shared (copier, holder->down,
                                     bits_words (holder->layout->nbits)
                                         * sizeof (uint64_t));
-        holder->layout = layouts[holder->layout->index];
+        holder->layout = holder_has_variant (graph, holder)
+                             ? copy_layout (copier, holder->layout)
+                             : layouts[holder->layout->index];
     }
+    graph->layouts = layouts;
 }
 
 static void copy_tables (struct copier *copier)
@@ -165,6 +167,7 @@ mortise_graph_t *graph_copy (const mortise_graph_t *graph)
     *copy = *graph;
     copy->refs = 1;
     copy->arena = (struct arena){0};
+    copy->amendments = (struct amendments){0};
     copy_tables (&copier);
     copy_holders (&copier);
     copy->children = copy_bytes (&copier, graph->children, link_bytes);

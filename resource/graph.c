@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "resource/amend.h"
 #include "util/bits.h"
 
 void mortise_graph_destroy (mortise_graph_t *graph)
@@ -13,6 +14,7 @@ void mortise_graph_destroy (mortise_graph_t *graph)
 
     if (!graph || --graph->refs > 0)
         return;
+    amendments_free (&graph->amendments);
     arena_free (&graph->arena);
     free (graph);
     errno = saved_errno;

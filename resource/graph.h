@@ -25,6 +25,7 @@
 #include <mortise/graph.h>
 
 #include "util/arena.h"
+#include "util/idmap.h"
 #include "util/text.h"
 
 enum {
@@ -119,10 +120,10 @@ struct holder {
     const char *basename;
     const char *name; /* NULL if basename and id */
     const struct properties *properties;
-    const uint64_t *down; /* the bits that are themselves marked down, or NULL;
- shared between holders, so replaced and never written */
-    uint32_t node;        /* the node that it is or lies in, or NO_HOLDER */
-    int rank;             /* that node's, or -1 */
+    const uint64_t
+        *down;     /* the bits that are themselves marked down, or NULL */
+    uint32_t node; /* the node that it is or lies in, or NO_HOLDER */
+    int rank;      /* that node's, or -1 */
 
     uint32_t first_child; /* in the graph's 'children' */
     uint32_t nchildren;
@@ -133,6 +134,13 @@ struct holder {
 struct subsystem {
     const char *name;
     uint32_t root; /* NO_HOLDER if it is empty, as containment may be */
+};
+
+/* The allocations that changes in place have made: see amend.h. */
+struct amendments {
+    struct idmap down;       /* by holder */
+    struct idmap layouts;    /* by holder */
+    struct idmap properties; /* by vertex */
 };
 
 struct mortise_graph {
@@ -155,6 +163,7 @@ struct mortise_graph {
 
     unsigned refs; /* shared only between a matcher and its placements */
     struct arena arena;
+    struct amendments amendments;
 };
 
 static inline mortise_vertex_t vertex_make (uint32_t holder, uint32_t bit)
@@ -170,6 +179,23 @@ static inline uint32_t vertex_holder (mortise_vertex_t vertex)
 static inline uint32_t vertex_bit (mortise_vertex_t vertex)
 {
     return (uint32_t)vertex;
+}
+
+static inline bool graph_has (const mortise_graph_t *graph,
+                              mortise_vertex_t vertex)
+{
+    return vertex_holder (vertex) < graph->nholders
+           && vertex_bit (vertex)
+                  < graph->holders[vertex_holder (vertex)].layout->nbits;
+}
+
+/* Whether properties have been set within the holder. Its layout is then a
+ * variant of the one at its index, alike in all else.
+ */
+static inline bool holder_has_variant (const mortise_graph_t *graph,
+                                       const struct holder *holder)
+{
+    return holder->layout != graph->layouts[holder->layout->index];
 }
 
 /* The set that has just this type; empty for NO_TYPE. */
@@ -208,6 +234,9 @@ int64_t name_id (const char *name, size_t length, const char *basename);
 
 /* The number that is written, with no leading zero, or NOT_AN_ID. */
 int64_t digits_id (const char *digits, size_t length);
+
+/* All of a graph's text must be. */
+bool is_utf8 (const char *string);
 
 /* A graph with the same vertices, numbered alike, that shares nothing. */
 mortise_graph_t *graph_copy (const mortise_graph_t *graph);

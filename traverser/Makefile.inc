@@ -5,6 +5,7 @@ libinternal_la_SOURCES += traverser/census.c
 libinternal_la_SOURCES += traverser/census.h
 libinternal_la_SOURCES += traverser/draft.c
 libinternal_la_SOURCES += traverser/draft.h
+libinternal_la_SOURCES += traverser/edit.c
 libinternal_la_SOURCES += traverser/entries.c
 libinternal_la_SOURCES += traverser/entries.h
 libinternal_la_SOURCES += traverser/entry.c

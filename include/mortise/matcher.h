@@ -22,7 +22,9 @@ MORTISE_EXPORT mortise_matcher_t *mortise_matcher_create (
     mortise_error_t *error);
 MORTISE_EXPORT void mortise_matcher_destroy (mortise_matcher_t *matcher);
 
-/* The matcher's graph, valid until vertices are attached or removed. */
+/* The matcher's graph. It and its vertices are valid until it is rebuilt, as
+ * when vertices are attached or removed.
+ */
 MORTISE_EXPORT const mortise_graph_t *mortise_matcher_graph (
     const mortise_matcher_t *matcher);
 
@@ -37,6 +39,45 @@ MORTISE_EXPORT int mortise_matcher_set_policy (mortise_matcher_t *matcher,
  */
 MORTISE_EXPORT int mortise_matcher_set_budget (mortise_matcher_t *matcher,
                                                int64_t steps);
+
+/* Mark a vertex of the matcher's graph up or down. Nothing is matched that is
+ * down, or is reached only through what is; jobs keep what they hold.
+ */
+MORTISE_EXPORT int mortise_matcher_set_up (mortise_matcher_t *matcher,
+                                           mortise_vertex_t vertex,
+                                           bool up);
+
+/* Set a property, or remove it if 'value' is NULL. Text that was borrowed from
+ * the vertex's properties is no longer valid. Changing "model" or "partition"
+ * rebuilds the graph.
+ */
+MORTISE_EXPORT int mortise_matcher_set_property (mortise_matcher_t *matcher,
+                                                 mortise_vertex_t vertex,
+                                                 const char *key,
+                                                 const char *value);
+
+/* Rebuild the graph with the vertices and edges of 'addition'. Those whose
+ * paths exist are the same vertices, and keep their attributes; if that is all
+ * of them, nothing happens. A new node whose rank was left to default gets an
+ * unused one if that is taken.
+ *
+ * Jobs carry over, and one that holds a vertex whole gets what is attached
+ * beneath it. Placements from before stay readable, but cannot be booked. Fails
+ * with EBUSY if jobs would then overlap, and with EINVAL if the roots differ or
+ * the result is not a valid graph.
+ */
+MORTISE_EXPORT int mortise_matcher_attach (mortise_matcher_t *matcher,
+                                           const mortise_graph_t *addition,
+                                           mortise_error_t *error);
+
+/* Rebuild the graph without these vertices, and whatever that leaves without a
+ * parent. Jobs lose what is removed and keep the rest; even one that is left
+ * with nothing lasts until it is released. Fails with EINVAL for a root.
+ */
+MORTISE_EXPORT int mortise_matcher_remove (mortise_matcher_t *matcher,
+                                           const mortise_vertex_t *vertices,
+                                           size_t count,
+                                           mortise_error_t *error);
 
 enum mortise_match_flags {
     /* If there is no room now, find the earliest start. */
