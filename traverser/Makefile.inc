@@ -29,6 +29,7 @@ libinternal_la_SOURCES += traverser/placement.c
 libinternal_la_SOURCES += traverser/placement.h
 libinternal_la_SOURCES += traverser/plan.c
 libinternal_la_SOURCES += traverser/plan.h
+libinternal_la_SOURCES += traverser/rebook.c
 libinternal_la_SOURCES += traverser/reserve.c
 libinternal_la_SOURCES += traverser/seal.c
 libinternal_la_SOURCES += traverser/search.c

@@ -320,6 +320,22 @@ int ledger_book (struct ledger *ledger,
     return 0;
 }
 
+int ledger_narrow (struct ledger *ledger,
+                   uint64_t id,
+                   mortise_placement_t *placement)
+{
+    struct job *old = idmap_get (&ledger->jobs, id);
+    struct job *job = job_create (id, placement);
+
+    if (!job)
+        return -1;
+    withdraw (ledger, old);
+    enter (ledger, job);
+    idmap_put (&ledger->jobs, id, job);
+    job_destroy (old);
+    return 0;
+}
+
 int ledger_release (struct ledger *ledger, uint64_t id)
 {
     struct job *job = idmap_take (&ledger->jobs, id);

@@ -94,6 +94,13 @@ int ledger_book (struct ledger *ledger,
                  uint64_t id,
                  mortise_placement_t *placement,
                  mortise_vertex_t *conflict);
+
+/* Likewise, for a job that exists and asks for nothing that it does not have.
+ * No other job can be in the way, so none is looked for.
+ */
+int ledger_narrow (struct ledger *ledger,
+                   uint64_t id,
+                   mortise_placement_t *placement);
 int ledger_release (struct ledger *ledger, uint64_t id);
 
 /* Take note of the graph's down marks in one holder. */

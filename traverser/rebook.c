@@ -1,0 +1,253 @@
+/* Changing what a job has. Placements never change, so the job gets a new one
+ * in place of the old.
+ */
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "traverser/draft.h"
+#include "traverser/matcher.h"
+#include "util/error.h"
+#include "util/idset.h"
+
+/* A job's placement on its way to losing some nodes. */
+struct cut {
+    struct placement_draft draft;
+    struct ids ranks;
+    uint64_t *above; /* the holders that have one of those nodes beneath them */
+};
+
+static mortise_placement_t *placement_of (const struct world *world,
+                                          uint64_t id,
+                                          mortise_error_t *error)
+{
+    const struct job *job = idmap_get (&world->ledger.jobs, id);
+
+    if (!job)
+        error_set (error, ENOENT, "there is no job %" PRIu64, id);
+    return job ? job->placement : NULL;
+}
+
+static struct placement_draft draft_like (struct world *world,
+                                          const mortise_placement_t *model)
+{
+    return (struct placement_draft){
+        .graph = world->graph, .terrain = &world->terrain, .model = model};
+}
+
+static int held_ranks (const mortise_placement_t *placement, struct ids *ranks)
+{
+    const mortise_graph_t *graph = placement->graph;
+    int rc = 0;
+
+    for (uint32_t i = 0; rc == 0 && i < placement->nportions; i++) {
+        const struct portion *portion = &placement->portions[i];
+        int rank = graph->holders[portion->holder].rank;
+
+        if (portion->count > 0 && rank >= 0)
+            rc = ids_add (ranks, rank, rank);
+    }
+    return rc;
+}
+
+char *mortise_placement_ranks (const mortise_placement_t *placement)
+{
+    struct ids ranks = {0};
+    struct text text = {0};
+    int rc = held_ranks (placement, &ranks);
+
+    if (rc == 0)
+        ids_write (&ranks, &text);
+    ids_free (&ranks);
+    return rc == 0 ? text_take (&text) : NULL;
+}
+
+static void mark_above (struct cut *cut, uint32_t holder)
+{
+    const struct terrain *terrain = cut->draft.terrain;
+    const struct place *place = &terrain->places[holder];
+
+    for (uint32_t i = 0; i < place->nparents; i++) {
+        uint32_t parent = terrain_parent (terrain, place, i);
+
+        if (!bits_test (cut->above, parent)) {
+            bits_set (cut->above, parent, parent + 1);
+            mark_above (cut, parent);
+        }
+    }
+}
+
+/* Check each rank against those held, and mark what is above its node. */
+static int mark_ranks (struct cut *cut,
+                       uint64_t id,
+                       const struct ids *held,
+                       mortise_error_t *error)
+{
+    for (size_t i = 0; i < cut->ranks.ranges.count; i++) {
+        const struct id_range *range = &cut->ranks.ranges.at[i];
+
+        for (int64_t rank = range->first; rank <= range->last; rank++) {
+            if (!ids_has (held, rank))
+                return error_set (
+                    error, EINVAL,
+                    "job %" PRIu64 " holds nothing of rank %" PRId64, id, rank);
+            mark_above (cut, vertex_holder (mortise_graph_node (
+                                 cut->draft.graph, (int)rank)));
+        }
+    }
+    return 0;
+}
+
+static bool is_cut (const struct cut *cut, uint32_t holder)
+{
+    return ids_has (&cut->ranks, cut->draft.graph->holders[holder].rank);
+}
+
+/* A holder that loses a node is no longer held whole, but its other children
+ * are. The holders among them have picks already, and need another only to stay
+ * listed.
+ */
+static int keep_pick (struct cut *cut, struct pick pick)
+{
+    const struct terrain *terrain = cut->draft.terrain;
+    const struct place *place = &terrain->places[pick.holder];
+    const struct layout *layout = terrain->graph->holders[pick.holder].layout;
+    struct pick child = pick;
+
+    if (!pick_takes_holder (&pick) || !bits_test (cut->above, pick.holder))
+        return draft_add (&cut->draft, &pick);
+    if (!(pick.flags & PICK_SUBTREE))
+        pick.flags &= (uint16_t)~PICK_LISTED;
+    for (pick.run = 1; pick.run < layout->nruns;
+         pick.run = layout->runs[pick.run].end) {
+        pick.bit = layout->runs[pick.run].bit;
+        pick.count = layout->runs[pick.run].count;
+        if (draft_add (&cut->draft, &pick) < 0)
+            return -1;
+    }
+    for (uint32_t i = 0; pick.flags & PICK_SUBTREE && i < place->nchildren;
+         i++) {
+        child.holder = terrain_child (terrain, place, i);
+        if (!is_cut (cut, child.holder) && keep_pick (cut, child) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* The draft's model, less the nodes that are cut. */
+static mortise_placement_t *keep_rest (struct cut *cut)
+{
+    const mortise_placement_t *old = cut->draft.model;
+
+    if (array_reserve (&cut->draft.picks, old->npicks) < 0)
+        return NULL;
+    for (uint32_t i = 0; i < old->nportions; i++) {
+        const struct portion *portion = &old->portions[i];
+
+        if (is_cut (cut, portion->holder))
+            continue;
+        if (draft_route (&cut->draft, portion->holder, portion->parent) < 0)
+            return NULL;
+        for (uint32_t p = 0; p < portion->count; p++)
+            if (keep_pick (cut, old->picks[portion->first + p]) < 0)
+                return NULL;
+    }
+    return draft_seal (&cut->draft);
+}
+
+static int cut_begin (struct cut *cut)
+{
+    cut->above =
+        calloc (bits_words (cut->draft.graph->nholders), sizeof (uint64_t));
+    return cut->above ? 0 : -1;
+}
+
+static void cut_free (struct cut *cut)
+{
+    int saved_errno = errno;
+
+    draft_free (&cut->draft);
+    ids_free (&cut->ranks);
+    free (cut->above);
+    errno = saved_errno;
+}
+
+int mortise_release_ranks (mortise_matcher_t *matcher,
+                           uint64_t id,
+                           const char *ranks,
+                           mortise_error_t *error)
+{
+    struct world *world = matcher->world;
+    const mortise_placement_t *old = placement_of (world, id, error);
+    struct cut cut = {.draft = draft_like (world, old)};
+    mortise_placement_t *rest = NULL;
+    struct ids held = {0};
+    int rc = -1;
+
+    if (!old || ids_parse (&cut.ranks, ranks, error) < 0)
+        goto done;
+    if (cut_begin (&cut) < 0 || held_ranks (old, &held) < 0) {
+        error_nomem (error);
+        goto done;
+    }
+    if (mark_ranks (&cut, id, &held, error) < 0)
+        goto done;
+    if (ids_count (&cut.ranks) == ids_count (&held))
+        rc = ledger_release (&world->ledger, id);
+    else if ((rest = keep_rest (&cut))
+             && ledger_narrow (&world->ledger, id, rest) == 0)
+        rc = 0;
+    else
+        error_nomem (error);
+done:
+    mortise_placement_destroy (rest);
+    ids_free (&held);
+    cut_free (&cut);
+    return rc;
+}
+
+/* Releasing a job may move another back into its cell, or past the cursor. */
+void mortise_release_reservations (mortise_matcher_t *matcher)
+{
+    struct ledger *ledger = &matcher->world->ledger;
+    size_t cursor = 0;
+
+    while (ledger->nreserved > 0) {
+        const struct job *job = idmap_next (&ledger->jobs, &cursor);
+
+        if (!job)
+            cursor = 0;
+        else if (job->placement->reserved)
+            ledger_release (ledger, job->id);
+    }
+}
+
+int mortise_set_duration (mortise_matcher_t *matcher,
+                          uint64_t id,
+                          double seconds,
+                          mortise_error_t *error)
+{
+    struct world *world = matcher->world;
+    const mortise_placement_t *old = placement_of (world, id, error);
+    struct cut nothing = {.draft = draft_like (world, old)};
+    mortise_placement_t *placement = NULL;
+    int rc;
+
+    if (!old)
+        return -1;
+    if (!(seconds >= 0))
+        return error_set (error, EINVAL, "a duration must be 0 or more");
+    if (cut_begin (&nothing) == 0)
+        placement = keep_rest (&nothing);
+    cut_free (&nothing);
+    if (!placement)
+        return error_nomem (error);
+    placement->duration = isinf (seconds) ? 0 : seconds;
+    if (placement_end (placement) > placement_end (old))
+        rc = world_book (world, id, placement, error);
+    else if ((rc = ledger_narrow (&world->ledger, id, placement)) < 0)
+        error_nomem (error);
+    mortise_placement_destroy (placement);
+    return rc;
+}
