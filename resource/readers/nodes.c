@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "util/digits.h"
 #include "util/error.h"
 
 struct hosts *nodes_parse_hosts (const char *text, mortise_error_t *error)
@@ -51,6 +52,16 @@ int nodes_repeat (mortise_builder_t *builder,
         return -1;
     }
     return hosts_each (hosts, add_host, &repetition);
+}
+
+size_t nodes_split_name (const char *name, int64_t *id)
+{
+    const char *digits = name + strlen (name);
+
+    while (digits > name && is_digit (digits[-1]))
+        digits--;
+    *id = digits_read (&(const char *){digits});
+    return *id < 0 ? strlen (name) : (size_t)(digits - name);
 }
 
 int nodes_failed (const char *what, mortise_error_t *error)

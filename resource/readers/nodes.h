@@ -18,6 +18,11 @@ int nodes_repeat (mortise_builder_t *builder,
                   int64_t id,
                   const struct hosts *hosts);
 
+/* Take the id from the end of a host's name: 7 for "n007", -1 for "login".
+ * Returns the length of what comes before it.
+ */
+size_t nodes_split_name (const char *name, int64_t *id);
+
 /* Explain the errno of a builder call that failed to add 'what'. Returns -1. */
 int nodes_failed (const char *what, mortise_error_t *error);
 

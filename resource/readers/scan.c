@@ -1,0 +1,339 @@
+/* JSON's syntax (RFC 8259), read in place. */
+
+#include "resource/readers/scan.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+
+#include "util/arith.h"
+#include "util/digits.h"
+#include "util/document.h"
+#include "util/error.h"
+
+static void skip_space (struct scan *scan)
+{
+    const char *at = scan->at;
+
+    for (; at < scan->end; at++) {
+        if (*at == '\n') {
+            scan->line += scan->line < INT_MAX;
+            scan->line_start = at + 1;
+        } else if (*at != ' ' && *at != '\t' && *at != '\r') {
+            break;
+        }
+    }
+    scan->at = at;
+}
+
+/* Move to the token that follows 'end'. */
+static void advance (struct scan *scan, const char *end)
+{
+    scan->at = end;
+    if ((unsigned char)scan_peek (scan) <= ' ')
+        skip_space (scan);
+}
+
+static bool take (struct scan *scan, char c)
+{
+    if (scan_peek (scan) != c)
+        return false;
+    advance (scan, scan->at + 1);
+    return true;
+}
+
+static bool take_word (struct scan *scan, const char *word)
+{
+    size_t length = strlen (word);
+
+    if ((size_t)(scan->end - scan->at) < length
+        || memcmp (scan->at, word, length) != 0)
+        return false;
+    advance (scan, scan->at + length);
+    return true;
+}
+
+struct place scan_place (const struct scan *scan)
+{
+    return (struct place){
+        scan->line,
+        (int)min64 (scan->at - scan->line_start + 1, INT_MAX),
+    };
+}
+
+int scan_expected (const struct scan *scan, const char *what)
+{
+    struct place place = scan_place (scan);
+
+    return error_at (scan->error, place.line, place.column,
+                     "%.80s%sexpected %s%s", scan->key ? scan->key : "",
+                     scan->key ? ": " : "", what,
+                     scan->at == scan->end ? ", but the text ends" : "");
+}
+
+static char *put_utf8 (char *out, uint32_t code)
+{
+    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+
+    *out++ = (char)(leads[more] | code >> 6 * more);
+    while (more-- > 0)
+        *out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
+    return out;
+}
+
+static uint32_t utf16_unit (const char *at, bool big_endian)
+{
+    return (uint32_t)(unsigned char)at[!big_endian] << 8
+           | (unsigned char)at[big_endian];
+}
+
+/* A lone surrogate becomes bad UTF-8, and is refused as such. */
+static int convert_utf16 (struct scan *scan, bool big_endian)
+{
+    char *start = arena_calloc (scan->strings, (scan->end - scan->at) / 2, 3);
+    char *out = start;
+
+    if (!start)
+        return error_nomem (scan->error);
+    for (const char *at = scan->at + 2; scan->end - at >= 2; at += 2) {
+        uint32_t code = utf16_unit (at, big_endian);
+
+        if ((code & 0xfc00) == 0xd800 && scan->end - at >= 4
+            && (utf16_unit (at + 2, big_endian) & 0xfc00) == 0xdc00) {
+            at += 2;
+            code = 0x10000 + ((code & 0x3ff) << 10)
+                   + (utf16_unit (at, big_endian) & 0x3ff);
+        }
+        out = put_utf8 (out, code);
+    }
+    scan->at = start;
+    scan->end = out;
+    return 0;
+}
+
+int scan_open (struct scan *scan,
+               const char *text,
+               size_t size,
+               struct arena *strings,
+               mortise_error_t *error)
+{
+    *scan = (struct scan){text, text + size, text, 1, NULL, strings, error};
+    if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
+        scan->at += 3;
+    else if (size >= 2
+             && (!memcmp (text, "\xff\xfe", 2) || !memcmp (text, "\xfe\xff", 2))
+             && convert_utf16 (scan, *text == '\xfe') < 0)
+        return -1;
+    scan->line_start = scan->at;
+    skip_space (scan);
+    return 0;
+}
+
+int scan_end (struct scan *scan)
+{
+    return scan->at == scan->end ? 0
+                                 : scan_expected (scan, "the end of the text");
+}
+
+/* Have jansson read from 'start' to 'end'. */
+static json_t *load (const struct scan *start, const char *end)
+{
+    struct place place = scan_place (start);
+    json_error_t fault;
+    json_t *value;
+
+    /* jansson reports most failed allocations as bad syntax. */
+    errno = 0;
+    value = json_loadb (start->at, end - start->at,
+                        JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
+    if (errno == ENOMEM) {
+        json_decref (value);
+        error_nomem (start->error);
+        return NULL;
+    }
+    if (!value)
+        error_at (start->error,
+                  (int)min64 ((int64_t)place.line + fault.line - 1, INT_MAX),
+                  fault.line > 1 ? fault.column : place.column,
+                  "invalid JSON: %s", fault.text);
+    return value;
+}
+
+/* Find the end of the string at the cursor, and whether it is plain ASCII. */
+static const char *string_end (const struct scan *scan, bool *plain)
+{
+    *plain = true;
+    for (const char *at = scan->at + 1; at < scan->end; at++) {
+        if (*at == '"')
+            return at + 1;
+        if ((signed char)*at >= ' ' && *at != '\\')
+            continue;
+        *plain = false;
+        if (*at == '\n' || (*at == '\\' && ++at == scan->end))
+            break;
+    }
+    scan_expected (scan, "a string that ends on its line");
+    return NULL;
+}
+
+/* Escapes and multibyte characters are rare, and left to jansson. */
+int scan_string (struct scan *scan, const char **string)
+{
+    const char *end;
+    json_t *value;
+    bool plain;
+
+    if (scan_peek (scan) != '"')
+        return scan_expected (scan, "a string");
+    if (!(end = string_end (scan, &plain)))
+        return -1;
+    if (plain) {
+        *string =
+            arena_strndup (scan->strings, scan->at + 1, end - scan->at - 2);
+    } else {
+        if (!(value = load (scan, end)))
+            return -1;
+        *string = arena_strdup (scan->strings, json_string_value (value));
+        json_decref (value);
+    }
+    if (!*string)
+        return error_nomem (scan->error);
+    advance (scan, end);
+    return 0;
+}
+
+static const char *number_end (const struct scan *scan)
+{
+    const char *at = scan->at;
+
+    while (at < scan->end && (is_digit (*at) || (*at && strchr ("+-.eE", *at))))
+        at++;
+    return at;
+}
+
+/* Programs that have only floating point write 4 as "4.0". */
+int scan_integer (struct scan *scan, int64_t *integer)
+{
+    bool negative = scan_peek (scan) == '-';
+    const char *digits = scan->at + negative;
+    const char *end = number_end (scan);
+    const char *at = digits;
+    int64_t value = 0;
+
+    for (; at < end && is_digit (*at); at++)
+        if (__builtin_mul_overflow (value, 10, &value)
+            || __builtin_add_overflow (value, *at - '0', &value))
+            return scan_expected (scan, "a smaller number");
+    if (at == digits || (at < end && (end - at != 2 || memcmp (at, ".0", 2))))
+        return scan_expected (scan, "a whole number");
+    *integer = negative ? -value : value;
+    advance (scan, end);
+    return 0;
+}
+
+int scan_bool (struct scan *scan, bool *flag)
+{
+    if ((*flag = take_word (scan, "true")) || take_word (scan, "false"))
+        return 0;
+    return scan_expected (scan, "true or false");
+}
+
+int scan_object (struct scan *scan, scan_visit_f visit, void *arg)
+{
+    const char *outer = scan->key;
+    int rc;
+
+    if (!take (scan, '{'))
+        return scan_expected (scan, "an object");
+    if (take (scan, '}'))
+        return 0;
+    do {
+        if (scan_peek (scan) != '"')
+            return scan_expected (scan, "a key in quotes");
+        if (scan_string (scan, &scan->key) < 0)
+            return -1;
+        if (!take (scan, ':'))
+            return scan_expected (scan, "':'");
+        if ((rc = visit (scan, arg)) != 0)
+            return rc;
+        scan->key = outer;
+    } while (take (scan, ','));
+    return take (scan, '}') ? 0 : scan_expected (scan, "',' or '}'");
+}
+
+int scan_array (struct scan *scan, scan_visit_f visit, void *arg)
+{
+    int rc;
+
+    if (!take (scan, '['))
+        return scan_expected (scan, "a list");
+    if (take (scan, ']'))
+        return 0;
+    do {
+        if ((rc = visit (scan, arg)) != 0)
+            return rc;
+    } while (take (scan, ','));
+    return take (scan, ']') ? 0 : scan_expected (scan, "',' or ']'");
+}
+
+static int skip_scalar (struct scan *scan)
+{
+    const char *end;
+    bool plain;
+
+    if (scan_peek (scan) == '"') {
+        if (!(end = string_end (scan, &plain)))
+            return -1;
+    } else if (take_word (scan, "true") || take_word (scan, "false")
+               || take_word (scan, "null")) {
+        return 0;
+    } else if ((end = number_end (scan)) == scan->at) {
+        return scan_expected (scan, "a value");
+    }
+    advance (scan, end);
+    return 0;
+}
+
+/* Unlike scan_object(), this keeps no keys. */
+static int skip_value (struct scan *scan, int depth)
+{
+    bool object = scan_peek (scan) == '{';
+    char close = object ? '}' : ']';
+
+    if (depth > DOCUMENT_MAX_DEPTH)
+        return scan_expected (scan, "less nesting");
+    if (!take (scan, object ? '{' : '['))
+        return skip_scalar (scan);
+    if (take (scan, close))
+        return 0;
+    do {
+        if (object && scan_peek (scan) != '"')
+            return scan_expected (scan, "a key in quotes");
+        if (object && skip_scalar (scan) < 0)
+            return -1;
+        if (object && !take (scan, ':'))
+            return scan_expected (scan, "':'");
+        if (skip_value (scan, depth + 1) < 0)
+            return -1;
+    } while (take (scan, ','));
+    if (!take (scan, close))
+        return scan_expected (scan, object ? "',' or '}'" : "',' or ']'");
+    return 0;
+}
+
+int scan_skip (struct scan *scan)
+{
+    return skip_value (scan, 0);
+}
+
+int scan_tree (struct scan *scan, json_t **tree)
+{
+    struct scan start = *scan;
+
+    if (scan_skip (scan) < 0)
+        return -1;
+    json_decref (*tree);
+    *tree = load (&start, scan->at);
+    return *tree ? 0 : -1;
+}
