@@ -48,5 +48,20 @@ AS_IF([test "$enable_sanitizers" = yes], [
 ])
 AC_SUBST([SANITIZER_CFLAGS])
 
+# Sanitizers are not yet running when the loader chooses among clones.
+AS_IF([test -z "$SANITIZER_CFLAGS"], [
+    AC_CACHE_CHECK([for target_clones], [mortise_cv_target_clones], [
+        AC_LINK_IFELSE([AC_LANG_PROGRAM([[
+            #if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__ \
+                || defined __clang__
+            #error
+            #endif
+            __attribute__ ((flatten, target_clones ("avx2", "default")))
+            static int zero (void) { return 0; }]], [[return zero ();]])],
+            [mortise_cv_target_clones=yes], [mortise_cv_target_clones=no])])
+    AS_IF([test "$mortise_cv_target_clones" = yes],
+        [AC_DEFINE([HAVE_TARGET_CLONES])])
+])
+
 AC_CONFIG_FILES([Makefile mortise.pc])
 AC_OUTPUT

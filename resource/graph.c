@@ -39,7 +39,8 @@ uint32_t layout_run (const struct layout *layout, uint32_t bit)
 int graph_type (const mortise_graph_t *graph, const char *name)
 {
     for (int t = 0; t < graph->ntypes; t++)
-        if (strcmp (graph->types[t].name, name) == 0)
+        if (*graph->types[t].name == *name
+            && strcmp (graph->types[t].name, name) == 0)
             return t;
     return NO_TYPE;
 }

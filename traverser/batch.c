@@ -61,7 +61,7 @@ static void order_siblings (const struct gathering *g,
     bool descending = g->order == MORTISE_ORDER_HIGH_ID
                       || g->order == MORTISE_ORDER_MOST_FREE_HIGH;
 
-    if (count < 2)
+    if (count < 2 || !(most_free || descending))
         return;
     if (most_free) {
         for (uint32_t i = 0; i < count; i++) {

@@ -73,20 +73,15 @@ static int take_stock (struct census *census, uint32_t holder)
     return account->nreserved ? foresee (census, account, row->own) : 0;
 }
 
-/* Add a change in a holder's totals to those of all that count it. */
+/* Add a change in a holder's total to those of all that count it. */
 static void add_upward (struct census *census,
                         uint32_t holder,
-                        const int64_t *change)
+                        int type,
+                        int64_t change)
 {
-    const struct terrain *terrain = census->terrain;
-    int ntypes = terrain->graph->ntypes;
-
-    for (; holder != NO_HOLDER; holder = terrain->places[holder].parent) {
-        int64_t *totals = census->rows[holder].totals;
-
-        for (int type = 0; totals && type < ntypes; type++)
-            totals[type] += change[type];
-    }
+    for (; holder != NO_HOLDER; holder = census->terrain->places[holder].parent)
+        if (census->rows[holder].totals)
+            census->rows[holder].totals[type] += change;
 }
 
 int census_refresh (struct census *census)
@@ -97,17 +92,17 @@ int census_refresh (struct census *census)
     while (!census->empty && changed->count) {
         uint32_t holder = worklist_take (changed);
         const struct census_row *row = &census->rows[holder];
-        int64_t change[GRAPH_MAX_TYPES];
+        int64_t before[GRAPH_MAX_TYPES];
         int result;
 
         if (!census->terrain->places[holder].tree_order)
             continue;
-        for (int type = 0; type < ntypes; type++)
-            change[type] = -row->stock->totals[type];
+        memcpy (before, row->stock->totals, ntypes * sizeof (*before));
         result = take_stock (census, holder);
         for (int type = 0; type < ntypes; type++)
-            change[type] += row->stock->totals[type];
-        add_upward (census, holder, change);
+            if (row->stock->totals[type] != before[type])
+                add_upward (census, holder, type,
+                            row->stock->totals[type] - before[type]);
         for (int i = 0; i < census->nindexes; i++)
             index_touch (census->indexes[i], holder);
         if (result < 0) {
@@ -150,9 +145,13 @@ static int count_empty (struct census *census)
                      arena_calloc (arena, graph->ntypes, sizeof (int64_t))))
             return -1;
     }
-    for (uint32_t i = 0; i < terrain->nupward; i++)
-        add_upward (census, terrain->upward[i],
-                    census->rows[terrain->upward[i]].stock->totals);
+    for (uint32_t i = 0; i < terrain->nupward; i++) {
+        uint32_t holder = terrain->upward[i];
+
+        for (int type = 0; type < graph->ntypes; type++)
+            add_upward (census, holder, type,
+                        census->rows[holder].stock->totals[type]);
+    }
     return 0;
 }
 

@@ -6,6 +6,7 @@
 
 #include "traverser/treap.h"
 #include "util/arith.h"
+#include "util/cpu.h"
 
 enum {
     TIE_BITS = 23,
@@ -96,23 +97,21 @@ static inline const struct summary *own_summary (const struct index *index,
         space->cores_until = space->idle_until = __builtin_inf ();
         return space;
     }
-    *space = row->stock->summary;
-    summary_merge (space, &index->entries[index->roots[entry->holder]].subtree);
+    *space = (struct summary){0};
+    summary_combine (space, &row->stock->summary, &row->stock->summary,
+                     &index->entries[index->roots[entry->holder]].subtree);
     return space;
 }
 
 /* Recompute an entry's summary. Returns whether it changed. */
-static bool resummarise (struct index *index, struct entry *entry)
+CPU_TUNED static bool resummarise (struct index *index, struct entry *entry)
 {
+    const struct entry *entries = index->entries;
     struct summary space;
-    struct summary summary = *own_summary (index, entry, &space);
 
-    summary_merge (&summary, &index->entries[entry->child[0]].subtree);
-    summary_merge (&summary, &index->entries[entry->child[1]].subtree);
-    if (summary_equal (&summary, &entry->subtree))
-        return false;
-    entry->subtree = summary;
-    return true;
+    return summary_combine (&entry->subtree, own_summary (index, entry, &space),
+                            &entries[entry->child[0]].subtree,
+                            &entries[entry->child[1]].subtree);
 }
 
 static void resummarise_upward (struct index *index, uint32_t e)
@@ -388,10 +387,10 @@ static inline bool may_meet (const struct index *index,
 /* The first entry that meets the need in the subtree 'down', which hangs to the
  * right of 'e', or after that subtree.
  */
-static uint32_t seek (const struct index *index,
-                      uint32_t e,
-                      uint32_t down,
-                      const struct summary *need)
+CPU_TUNED static uint32_t seek (const struct index *index,
+                                uint32_t e,
+                                uint32_t down,
+                                const struct summary *need)
 {
     const struct entry *entries = index->entries;
     struct summary space;

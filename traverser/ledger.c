@@ -147,10 +147,10 @@ static bool has_room (const struct occupancy *open, const struct pick *pick)
 
 /* See that nothing is in the booking's way, and get all that it will need. */
 static int prepare (struct ledger *ledger,
-                    uint32_t holder,
                     const struct booking *booking,
                     mortise_vertex_t *conflict)
 {
+    uint32_t holder = booking->holder;
     struct window window = {booking->start, booking->end, booking->running};
     struct account *account = &ledger->accounts[holder];
     struct occupancy *open = account->now;
@@ -198,10 +198,9 @@ static void enter (struct ledger *ledger, struct job *job)
 {
     const mortise_placement_t *placement = job->placement;
 
-    for (uint32_t i = 0; i < placement->nportions; i++) {
-        struct account *account =
-            &ledger->accounts[placement->portions[i].holder];
+    for (uint32_t i = 0; i < job->nbookings; i++) {
         struct booking *booking = &job->bookings[i];
+        struct account *account = &ledger->accounts[booking->holder];
         struct booking *prev = account->last;
 
         if (!booking->npicks)
@@ -217,7 +216,7 @@ static void enter (struct ledger *ledger, struct job *job)
         for (uint32_t p = 0; booking->running && p < booking->npicks; p++)
             if (booking->picks[p].flags & PICK_HELD)
                 occupancy_take (account->now, &booking->picks[p]);
-        worklist_add (&ledger->changed, placement->portions[i].holder);
+        worklist_add (&ledger->changed, booking->holder);
     }
     if (placement->reserved) {
         ledger->nreserved++;
@@ -230,10 +229,9 @@ static void withdraw (struct ledger *ledger, struct job *job)
 {
     const mortise_placement_t *placement = job->placement;
 
-    for (uint32_t i = 0; i < placement->nportions; i++) {
-        struct account *account =
-            &ledger->accounts[placement->portions[i].holder];
+    for (uint32_t i = 0; i < job->nbookings; i++) {
         struct booking *booking = &job->bookings[i];
+        struct account *account = &ledger->accounts[booking->holder];
 
         if (!booking->npicks)
             continue;
@@ -246,7 +244,7 @@ static void withdraw (struct ledger *ledger, struct job *job)
         for (uint32_t p = booking->npicks; booking->running && p-- > 0;)
             if (booking->picks[p].flags & PICK_HELD)
                 occupancy_give (account->now, &booking->picks[p]);
-        worklist_add (&ledger->changed, placement->portions[i].holder);
+        worklist_add (&ledger->changed, booking->holder);
     }
     if (placement->reserved && --ledger->nreserved == 0)
         ledger->first_lapse = INFINITY;
@@ -261,6 +259,7 @@ static struct job *job_create (uint64_t id, mortise_placement_t *placement)
         return NULL;
     job->id = id;
     job->placement = placement;
+    job->nbookings = placement->nportions;
     placement->refs++;
     for (uint32_t i = 0; i < placement->nportions; i++) {
         struct booking *booking = &job->bookings[i];
@@ -270,6 +269,7 @@ static struct job *job_create (uint64_t id, mortise_placement_t *placement)
             .end = placement_end (placement),
             .picks = &placement->picks[placement->portions[i].first],
             .npicks = placement->portions[i].count,
+            .holder = placement->portions[i].holder,
             .running = !placement->reserved,
         };
         for (const struct pick *p = booking->picks;
@@ -305,9 +305,7 @@ int ledger_book (struct ledger *ledger,
     if (old)
         withdraw (ledger, old);
     for (uint32_t i = 0; i < placement->nportions; i++) {
-        if (prepare (ledger, placement->portions[i].holder, &job->bookings[i],
-                     conflict)
-            < 0) {
+        if (prepare (ledger, &job->bookings[i], conflict) < 0) {
             if (old)
                 enter (ledger, old);
             job_destroy (job);

@@ -52,6 +52,7 @@ struct booking {
     struct booking *prev;
     const struct pick *picks; /* those without PICK_HELD do not count */
     uint32_t npicks;
+    uint32_t holder;
     bool running;
     bool whole;  /* it holds the holder itself */
     bool shares; /* it holds a leaf in part */
@@ -60,6 +61,7 @@ struct booking {
 struct job {
     uint64_t id;
     mortise_placement_t *placement;
+    uint32_t nbookings;
     struct booking bookings[]; /* one for each of the placement's portions */
 };
 

@@ -135,14 +135,11 @@ static bool is_tangled (const struct terrain *terrain, const struct want *slot)
     return slot->or_else;
 }
 
-/* 'later' is what may be taken after the list, and 'named' the types of which
- * some want names particular vertices.
- */
+/* 'later' is the types that may be taken after the list. */
 static void find_contention (const struct terrain *terrain,
                              struct plan *plan,
                              struct want *list,
-                             uint64_t later,
-                             uint64_t named)
+                             uint64_t later)
 {
     for (struct want *want = list; want; want = want->next) {
         uint64_t rivals = later;
@@ -160,22 +157,17 @@ static void find_contention (const struct terrain *terrain,
             shape->contended = shape->reach & rivals;
             shape->by_leaf =
                 shape->request->ids || shape->pins
-                || (shape->contended && named & type_mask (shape->type));
+                || (shape->contended && plan->named & type_mask (shape->type));
             plan->contended |= shape->contended;
-            find_contention (terrain, plan, shape->with, rivals, named);
+            find_contention (terrain, plan, shape->with, rivals);
         }
     }
 }
 
 void plan_measure (struct plan *plan, const struct terrain *terrain)
 {
-    uint64_t named = 0;
 
     plan->plural = plan->contended = false;
     measure_beneath (terrain, plan, &plan->root);
-    for (const struct want *want = &plan->root; want;
-         want = want_following (want))
-        if (want->request->ids)
-            named |= type_mask (want->type);
-    find_contention (terrain, plan, plan->root.with, 0, named);
+    find_contention (terrain, plan, plan->root.with, 0);
 }

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "util/cpu.h"
+
 /* The bitmap and the counts share one piece, so that they copy as one. */
 static size_t piece_size (const struct layout *layout)
 {
@@ -77,7 +79,9 @@ int occupancy_reserve (struct occupancy *occupancy,
     return 0;
 }
 
-static void recount (struct occupancy *occupancy, uint32_t r, uint32_t to)
+CPU_TUNED static void recount (struct occupancy *occupancy,
+                               uint32_t r,
+                               uint32_t to)
 {
     const struct layout *layout = occupancy->layout;
 

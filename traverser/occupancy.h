@@ -89,8 +89,8 @@ static inline int64_t occupancy_amount (const struct occupancy *occupancy,
     int64_t amount = 0;
 
     for (uint32_t r = run; r < end; r++)
-        amount +=
-            runs[r].type == type ? occupancy->nopen[r] * runs[r].capacity : 0;
+        if (runs[r].type == type)
+            amount += occupancy->nopen[r] * runs[r].capacity;
     for (uint32_t i = 0; i < occupancy->npartials; i++) {
         const struct partial *partial = &occupancy->partials[i];
 

@@ -121,6 +121,7 @@ static int resolve_resource (struct planner *planner,
         return 0;
     want->type = type;
     want->types = type_mask (type);
+    planner->plan->named |= request->ids ? want->types : 0;
     if (convert_unit (planner, want) < 0 || select_classes (planner, want) < 0)
         return -1;
     want->subtree =
@@ -151,8 +152,11 @@ static struct want *want_create (struct planner *planner,
     want->type = NO_TYPE;
     want->class = NO_CLASS;
     want->slot = request->kind != REQUEST_RESOURCE;
-    if (want->slot && request->label)
+    if (want->slot && request->label) {
         want->label = planner->plan->nlabels++;
+        want->prev_labelled = planner->plan->labelled;
+        planner->plan->labelled = want;
+    }
     planner->plan->ranged |= request->count.max > request->count.min;
     return want;
 }

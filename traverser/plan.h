@@ -54,6 +54,7 @@ struct want {
     const struct levels *levels; /* a slot's containers */
     int top;                     /* the highest level that it may use */
     uint16_t label;
+    const struct want *prev_labelled;
 
     bool slot;
     bool exclusive;
@@ -79,6 +80,8 @@ struct plan {
         root; /* stands for the whole; only what is beneath it is placed */
     uint32_t nwants;
     uint16_t nlabels;
+    const struct want *labelled; /* the last slot that has a label */
+    uint64_t named; /* the types of which some want names particular vertices */
     int top;        /* the widest pass */
     bool contended; /* revision might help */
     bool plural;    /* of any want */

@@ -43,10 +43,9 @@ static struct placement_size measure (const struct search *search)
 {
     struct placement_size size = {.nlabels = search->plan->nlabels};
 
-    for (const struct want *want = &search->plan->root; want;
-         want = want_following (want))
-        if (want->slot && want->request->label)
-            size.label_bytes += strlen (want->request->label) + 1;
+    for (const struct want *slot = search->plan->labelled; slot;
+         slot = slot->prev_labelled)
+        size.label_bytes += strlen (slot->request->label) + 1;
     for (size_t i = 0; i < search->trail.count; i++) {
         const struct step *step = &search->trail.at[i];
         struct view *view = search->views[step->pick.holder];
@@ -64,12 +63,10 @@ static void copy_labels (const struct plan *plan,
                          mortise_placement_t *placement,
                          char *bytes)
 {
-    for (const struct want *want = &plan->root; want;
-         want = want_following (want)) {
-        if (want->slot && want->request->label) {
-            placement->labels[want->label] = bytes;
-            bytes = stpcpy (bytes, want->request->label) + 1;
-        }
+    for (const struct want *slot = plan->labelled; slot;
+         slot = slot->prev_labelled) {
+        placement->labels[slot->label] = bytes;
+        bytes = stpcpy (bytes, slot->request->label) + 1;
     }
 }
 

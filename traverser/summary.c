@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "util/arith.h"
+#include "util/cpu.h"
 #include "util/quantity.h"
 
 enum {
@@ -18,13 +19,13 @@ static const int16_t steps[SUMMARY_STEPS] = {
     0, 1, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024};
 
 /* The top bits of a float rise with its value. */
-static int16_t grade (int64_t amount)
+static inline int16_t grade (int64_t amount)
 {
-    float real = (float)min64 (amount, AMOUNT_MAX + 1);
+    float real = (float)min64 (amount, AMOUNT_MAX);
     int32_t bits;
 
     memcpy (&bits, &real, sizeof (bits));
-    return (int16_t)max64 ((bits >> FLOAT_DROPPED_BITS) - FLOAT_BIAS, 0);
+    return (int16_t)(amount ? (bits >> FLOAT_DROPPED_BITS) - FLOAT_BIAS : 0);
 }
 
 int64_t summary_above (int64_t amount)
@@ -38,22 +39,21 @@ int64_t summary_above (int64_t amount)
 
 static inline void lift (int16_t *lane, int16_t to)
 {
-    *lane = (int16_t)(*lane > to ? *lane : to);
+    *lane = lane_max (*lane, to);
 }
 
 static inline void lift_tier (struct summary *summary,
                               uint32_t tier,
                               const struct trio *trio)
 {
-    int16_t eighths =
-        (int16_t)((min64 (trio->cores, INT64_C (1000) * MILLI) + MILLI / 8 - 1)
-                  / (MILLI / 8));
+    uint32_t milli = (uint32_t)min64 (trio->cores, INT64_C (1000) * MILLI);
+    int16_t eighths = (int16_t)((milli + MILLI / 8 - 1) / (MILLI / 8));
     int16_t cores = grade (trio->cores);
     int16_t memory = grade (trio->memory);
     int16_t *joint = summary->memory[tier];
 
     for (int i = 0; i < SUMMARY_STEPS; i++)
-        lift (&joint[i], (int16_t)(eighths >= steps[i] ? memory : 0));
+        lift (&joint[i], (int16_t)(-(eighths >= steps[i]) & memory));
     lift (&summary->most[tier].cores, cores);
     if (trio->gpus) {
         lift (&summary->most[tier].gpus, grade (trio->gpus));
@@ -62,7 +62,21 @@ static inline void lift_tier (struct summary *summary,
     }
 }
 
-static uint32_t tier_of (uint32_t height)
+/* Have one tier stand for the containers of another too. */
+static inline void include_tier (struct summary *summary,
+                                 uint32_t tier,
+                                 uint32_t other)
+{
+    for (int i = 0; i < SUMMARY_STEPS; i++)
+        lift (&summary->memory[tier][i], summary->memory[other][i]);
+    lift (&summary->most[tier].cores, summary->most[other].cores);
+    lift (&summary->most[tier].gpus, summary->most[other].gpus);
+    lift (&summary->most[tier].cores_by_gpu, summary->most[other].cores_by_gpu);
+    lift (&summary->most[tier].memory_by_gpu,
+          summary->most[other].memory_by_gpu);
+}
+
+static inline uint32_t tier_of (uint32_t height)
 {
     return height > SUMMARY_TIERS ? SUMMARY_TIERS - 1 : height - (height > 0);
 }
@@ -76,94 +90,142 @@ void summary_add_trio (struct summary *summary,
 
 void summary_add_class (struct summary *summary, int class, int64_t amount)
 {
-    lift (&summary->classes[class % SUMMARY_CLASSES], grade (amount));
+    lift (&summary->classes[(uint32_t) class % SUMMARY_CLASSES],
+          grade (amount));
 }
 
-struct tally {
-    const struct terrain *terrain;
-    const struct occupancy *open;
-    struct summary *summary;
-    int64_t *totals;
-    int64_t classes[SUMMARY_CLASSES];
-};
-
-static inline void tally_whole (struct tally *tally,
-                                struct trio *trio,
-                                const struct run *run,
-                                int64_t amount)
+/* A container's whole leaves, with the largest part of a leaf of each type. */
+static struct trio with_parts (const struct terrain *terrain,
+                               const struct occupancy *open,
+                               uint32_t r,
+                               struct trio whole)
 {
-    int64_t *lane = &tally->classes[run->class % SUMMARY_CLASSES];
-
-    *lane = add64 (*lane, amount);
-    tally->totals[run->type] += amount;
-    trio_add (trio, tally->terrain, run->type, amount);
-}
-
-/* Add to 'trio' the largest part of a leaf of each type in the runs [from, to).
- */
-static void add_largest_parts (const struct tally *tally,
-                               struct trio *trio,
-                               uint32_t from,
-                               uint32_t to)
-{
-    const struct occupancy *open = tally->open;
-    struct trio largest = {0};
+    const struct run *runs = open->layout->runs;
+    struct trio most = whole;
 
     for (const struct partial *p = open->partials;
          p < open->partials + open->npartials; p++) {
-        struct trio part = {0};
+        struct trio trio = whole;
 
-        if (p->run < from || p->run >= to)
+        if (p->run < r || p->run >= runs[r].end)
             continue;
-        trio_add (&part, tally->terrain, open->layout->runs[p->run].type,
-                  partial_room (open, p));
-        largest.cores = max64 (largest.cores, part.cores);
-        largest.memory = max64 (largest.memory, part.memory);
-        largest.gpus = max64 (largest.gpus, part.gpus);
+        trio_add (&trio, terrain, runs[p->run].type, partial_room (open, p));
+        most.cores = max64 (most.cores, trio.cores);
+        most.memory = max64 (most.memory, trio.memory);
+        most.gpus = max64 (most.gpus, trio.gpus);
     }
-    trio->cores += largest.cores;
-    trio->memory += largest.memory;
-    trio->gpus += largest.gpus;
+    return most;
 }
 
-/* Tally the vertex that is run r and the runs beneath it up to 'end', adding
- * its whole leaves to 'outer'. Returns whether all of it is open.
+/* Running sums over a layout's runs. What a vertex has is the difference
+ * between them after and before it.
  */
-static bool tally_vertex (struct tally *tally,
-                          uint32_t r,
-                          uint32_t end,
-                          struct trio *outer)
+struct tally {
+    int64_t *totals;
+    int64_t classes[SUMMARY_CLASSES];
+    uint32_t nclosed;
+};
+
+struct tally_mark {
+    uint32_t run;
+    uint32_t end;
+    uint32_t nclosed;
+    struct trio trio;
+};
+
+static inline void tally_add (struct tally *tally,
+                              const struct run *run,
+                              int64_t amount)
 {
-    const struct occupancy *open = tally->open;
-    const struct run *runs = open->layout->runs;
-    struct trio trio = {0};
-    bool all_open = open->nopen[r];
+    int64_t *class = &tally->classes[run->class < SUMMARY_CLASSES
+                                         ? run->class
+                                         : run->class % SUMMARY_CLASSES];
 
-    for (uint32_t c = r + 1; c < end; c = runs[c].end) {
-        if (runs[c].height)
-            all_open &= tally_vertex (tally, c, runs[c].end, &trio);
-        else {
-            tally_whole (tally, &trio, &runs[c],
-                         open->nopen[c] * runs[c].capacity);
-            all_open &= open->nopen[c] == runs[c].count;
-        }
-    }
-    if (all_open
-        || (open->down && open->nopen[r]
-            && occupancy_idle (open, runs[r].bit, runs[r].end_bit)))
-        tally_whole (tally, &trio, &runs[r], runs[r].capacity);
-    outer->cores += trio.cores;
-    outer->memory += trio.memory;
-    outer->gpus += trio.gpus;
+    tally->totals[run->type] += amount;
+    *class = add64 (*class, amount);
+}
 
+static inline struct trio trio_of (const struct terrain *terrain,
+                                   const int64_t *totals)
+{
+    return (struct trio){
+        terrain->core == NO_TYPE ? 0 : totals[terrain->core],
+        terrain->memory == NO_TYPE ? 0 : totals[terrain->memory],
+        terrain->gpu == NO_TYPE ? 0 : totals[terrain->gpu],
+    };
+}
+
+static inline void finish_vertex (struct summary *summary,
+                                  struct tally *tally,
+                                  const struct terrain *terrain,
+                                  const struct occupancy *open,
+                                  const struct tally_mark *mark)
+{
+    const struct run *run = &open->layout->runs[mark->run];
+    struct trio trio;
+
+    if (tally->nclosed == mark->nclosed
+        || (open->down && open->nopen[mark->run]
+            && occupancy_idle (open, run->bit, run->end_bit)))
+        tally_add (tally, run, run->capacity);
+    trio = trio_of (terrain, tally->totals);
+    trio.cores -= mark->trio.cores;
+    trio.memory -= mark->trio.memory;
+    trio.gpus -= mark->trio.gpus;
     if (open->npartials)
-        add_largest_parts (tally, &trio, r, end);
-    if (r > 0)
-        lift_tier (tally->summary, tier_of (runs[r].height), &trio);
-    for (uint32_t tier = tier_of (end > 1 ? runs[0].height : 0);
-         r == 0 && tier < SUMMARY_TIERS; tier++)
-        lift_tier (tally->summary, tier, &trio);
-    return all_open;
+        trio = with_parts (terrain, open, mark->run, trio);
+    lift_tier (summary, mark->run ? tier_of (run->height) : SUMMARY_TIERS - 1,
+               &trio);
+}
+
+CPU_TUNED static void summarise (struct summary *restrict summary,
+                                 int64_t *restrict totals,
+                                 const struct terrain *restrict terrain,
+                                 const struct occupancy *restrict open)
+{
+    const struct run *runs = open->layout->runs;
+    uint32_t nruns = terrain_nruns (terrain, open->layout);
+    uint32_t nclasses =
+        (uint32_t)min64 (terrain->graph->nclasses, SUMMARY_CLASSES);
+    struct tally tally = {totals, {0}, !open->nopen[0]};
+    struct tally_mark marks[GRAPH_MAX_DEPTH];
+    struct tally_mark *mark = marks;
+
+    *mark = (struct tally_mark){.end = nruns};
+    for (uint32_t r = 1; r < mark->end || mark > marks;) {
+        const struct run *run = &runs[r];
+
+        if (r == mark->end) {
+            finish_vertex (summary, &tally, terrain, open, mark--);
+            continue;
+        }
+        if (run->height)
+            *++mark = (struct tally_mark){r, run->end, tally.nclosed,
+                                          trio_of (terrain, totals)};
+        else
+            tally_add (&tally, run, open->nopen[r] * run->capacity);
+        tally.nclosed += run->count - open->nopen[r++];
+    }
+    finish_vertex (summary, &tally, terrain, open, mark);
+
+    /* A low holder is a low container too, and those are in every tier. */
+    if (runs[0].height < SUMMARY_TIERS || nruns == 1)
+        include_tier (summary, nruns > 1 ? tier_of (runs[0].height) : 0,
+                      SUMMARY_TIERS - 1);
+    include_tier (summary, 1, 0);
+
+    for (uint32_t i = 0; i < nclasses; i++)
+        summary->classes[i] = grade (tally.classes[i]);
+    for (const struct partial *p = open->partials;
+         p < open->partials + open->npartials; p++) {
+        const struct run *run = &runs[p->run];
+        int64_t room = p->run < nruns ? partial_room (open, p) : 0;
+
+        totals[run->type] += room;
+        summary_add_class (
+            summary, (int)run->class,
+            add64 (tally.classes[run->class % SUMMARY_CLASSES], room));
+    }
 }
 
 void summary_of (struct summary *summary,
@@ -171,35 +233,8 @@ void summary_of (struct summary *summary,
                  const struct terrain *terrain,
                  const struct occupancy *open)
 {
-    struct tally tally = {terrain, open, summary, totals, {0}};
-    uint32_t nruns = terrain_nruns (terrain, open->layout);
-    uint32_t nclasses =
-        (uint32_t)min64 (terrain->graph->nclasses, SUMMARY_CLASSES);
-    struct trio all = {0};
-
     *summary =
         (struct summary){.cores_until = INFINITY, .idle_until = INFINITY};
     memset (totals, 0, terrain->graph->ntypes * sizeof (*totals));
-    tally_vertex (&tally, 0, nruns, &all);
-
-    /* The middle tier stands for the lowest containers too. */
-    for (int i = 0; i < SUMMARY_STEPS; i++)
-        lift (&summary->memory[1][i], summary->memory[0][i]);
-    lift (&summary->most[1].cores, summary->most[0].cores);
-    lift (&summary->most[1].gpus, summary->most[0].gpus);
-    lift (&summary->most[1].cores_by_gpu, summary->most[0].cores_by_gpu);
-    lift (&summary->most[1].memory_by_gpu, summary->most[0].memory_by_gpu);
-
-    for (uint32_t i = 0; i < nclasses; i++)
-        summary->classes[i] = grade (tally.classes[i]);
-    for (uint32_t i = 0; i < open->npartials; i++) {
-        const struct partial *partial = &open->partials[i];
-        const struct run *run = &open->layout->runs[partial->run];
-        int64_t room = partial->run < nruns ? partial_room (open, partial) : 0;
-
-        totals[run->type] += room;
-        summary_add_class (
-            summary, (int)run->class,
-            add64 (tally.classes[run->class % SUMMARY_CLASSES], room));
-    }
+    summarise (summary, totals, terrain, open);
 }

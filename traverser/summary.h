@@ -80,18 +80,40 @@ void summary_add_class (struct summary *summary, int class, int64_t amount);
 /* The least amount whose grade is above that of 'amount'. */
 int64_t summary_above (int64_t amount);
 
-static inline void summary_merge (struct summary *restrict into,
-                                  const struct summary *restrict from)
+static inline int16_t lane_max (int16_t a, int16_t b)
 {
-    for (int i = 0; i < SUMMARY_LANES; i++)
-        into->lanes[i] =
-            (int16_t)(from->lanes[i] > into->lanes[i] ? from->lanes[i]
-                                                      : into->lanes[i]);
-    into->cores_until = from->cores_until > into->cores_until
-                            ? from->cores_until
-                            : into->cores_until;
-    into->idle_until = from->idle_until > into->idle_until ? from->idle_until
-                                                           : into->idle_until;
+    return (int16_t)(a > b ? a : b);
+}
+
+static inline double time_max (double a, double b)
+{
+    return a > b ? a : b;
+}
+
+/* Make 'sum' the summary of three sets together. Returns whether it changed. */
+static inline bool summary_combine (struct summary *restrict sum,
+                                    const struct summary *a,
+                                    const struct summary *b,
+                                    const struct summary *c)
+{
+    double cores_until =
+        time_max (a->cores_until, time_max (b->cores_until, c->cores_until));
+    double idle_until =
+        time_max (a->idle_until, time_max (b->idle_until, c->idle_until));
+    int16_t change = (int16_t)((cores_until != sum->cores_until)
+                               | (idle_until != sum->idle_until));
+
+#pragma GCC unroll 10
+    for (int i = 0; i < SUMMARY_LANES; i++) {
+        int16_t lane =
+            lane_max (a->lanes[i], lane_max (b->lanes[i], c->lanes[i]));
+
+        change = (int16_t)(change | (lane ^ sum->lanes[i]));
+        sum->lanes[i] = lane;
+    }
+    sum->cores_until = cores_until;
+    sum->idle_until = idle_until;
+    return change;
 }
 
 static inline bool summary_meets (const struct summary *have,
@@ -99,21 +121,11 @@ static inline bool summary_meets (const struct summary *have,
 {
     int16_t spare = 0;
 
+#pragma GCC unroll 10
     for (int i = 0; i < SUMMARY_LANES; i++)
         spare = (int16_t)(spare | (have->lanes[i] - need->lanes[i]));
     return (spare >= 0) & (have->cores_until >= need->cores_until)
            & (have->idle_until >= need->idle_until);
-}
-
-static inline bool summary_equal (const struct summary *a,
-                                  const struct summary *b)
-{
-    int16_t difference = 0;
-
-    for (int i = 0; i < SUMMARY_LANES; i++)
-        difference = (int16_t)(difference | (a->lanes[i] ^ b->lanes[i]));
-    return !difference & (a->cores_until == b->cores_until)
-           & (a->idle_until == b->idle_until);
 }
 
 #endif

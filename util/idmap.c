@@ -4,11 +4,13 @@
 
 #include <stdlib.h>
 
+/* Ids tend to be consecutive, so four in a row share a cache line. */
 static size_t home (const struct idmap *map, uint64_t id)
 {
     int bits = __builtin_ctzll (map->ncells);
 
-    return (size_t)(id * UINT64_C (0x9e3779b97f4a7c15) >> (64 - bits));
+    return (size_t)(((id >> 2) * UINT64_C (0x9e3779b97f4a7c15) >> (64 - bits))
+                    ^ (id & 3));
 }
 
 /* The cell that has the id, or else the vacant one where it belongs. */

@@ -209,6 +209,19 @@ static void check_holders (const struct world *world)
 }
 
 /* The summaries that were kept up step by step equal those of a new census. */
+static bool summary_equal (const struct summary *a, const struct summary *b)
+{
+    return summary_meets (a, b) && summary_meets (b, a);
+}
+
+static void summary_merge (struct summary *into, const struct summary *from)
+{
+    for (int i = 0; i < SUMMARY_LANES; i++)
+        into->lanes[i] = lane_max (into->lanes[i], from->lanes[i]);
+    into->cores_until = time_max (into->cores_until, from->cores_until);
+    into->idle_until = time_max (into->idle_until, from->idle_until);
+}
+
 static void check_summaries (struct world *world)
 {
     struct census *fresh = census_create (&world->ledger, false);
