@@ -323,6 +323,21 @@ int mortise_builder_set_property (mortise_builder_t *builder,
     return 0;
 }
 
+int builder_set_properties (mortise_builder_t *builder,
+                            int item,
+                            const struct properties *properties)
+{
+    if (!is_item (builder, item))
+        return invalid ();
+    builder->items.at[item].settings = NULL;
+    for (uint32_t i = 0; properties && i < properties->count; i++)
+        if (mortise_builder_set_property (builder, item, properties->at[i].key,
+                                          properties->at[i].value)
+            < 0)
+            return -1;
+    return 0;
+}
+
 int builder_set_chunked (mortise_builder_t *builder, int item)
 {
     if (!is_item (builder, item))

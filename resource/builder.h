@@ -25,6 +25,19 @@ int builder_add_chunks (mortise_builder_t *builder,
 /* Say that the item's type was cut into chunks, as a dump records. */
 int builder_set_chunked (mortise_builder_t *builder, int item);
 
+/* Give the item these properties, which may be NULL, and no others. */
+struct properties;
+int builder_set_properties (mortise_builder_t *builder,
+                            int item,
+                            const struct properties *properties);
+
+/* As mortise_builder_finish(). Unless 'vertices' is NULL, it is given the first
+ * vertex of each item that is kept.
+ */
+mortise_graph_t *builder_finish (const mortise_builder_t *builder,
+                                 mortise_vertex_t *vertices,
+                                 mortise_error_t *error);
+
 __attribute__ ((format (printf, 2, 3))) void builder_warn (
     const mortise_builder_t *builder,
     const char *format,

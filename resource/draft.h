@@ -16,7 +16,8 @@ struct fate {
     uint32_t first_tie; /* to its children in containment */
     uint32_t nties;
     uint32_t class;
-    uint32_t holder; /* its first, if it is one */
+    uint32_t holder; /* its first if it is one, else the one that it is in */
+    uint32_t bit;    /* its first there */
     uint8_t depth;   /* at most; a root's is 1 */
     bool kept;
     bool is_holder;

@@ -77,8 +77,9 @@ static int check_amounts (struct draft *draft)
     return 0;
 }
 
-mortise_graph_t *mortise_builder_finish (const mortise_builder_t *builder,
-                                         mortise_error_t *error)
+mortise_graph_t *builder_finish (const mortise_builder_t *builder,
+                                 mortise_vertex_t *vertices,
+                                 mortise_error_t *error)
 {
     struct draft draft = {
         .builder = builder,
@@ -92,6 +93,8 @@ mortise_graph_t *mortise_builder_finish (const mortise_builder_t *builder,
         && draft_holders (&draft) == 0 && draft_layouts (&draft) == 0
         && check_amounts (&draft) == 0 && draft_check_siblings (&draft) == 0)
         graph = graph_copy (&draft.graph);
+    for (uint32_t i = 0; graph && vertices && i < draft.nitems; i++)
+        vertices[i] = vertex_make (draft.fates[i].holder, draft.fates[i].bit);
     /* The steps describe only the faults of their input. */
     if (!graph && errno == ENOMEM)
         error_nomem (error);
@@ -101,4 +104,10 @@ mortise_graph_t *mortise_builder_finish (const mortise_builder_t *builder,
     intern_free (&draft.values);
     arena_free (&draft.graph.arena);
     return graph;
+}
+
+mortise_graph_t *mortise_builder_finish (const mortise_builder_t *builder,
+                                         mortise_error_t *error)
+{
+    return builder_finish (builder, NULL, error);
 }

@@ -121,9 +121,10 @@ struct holder {
     const char *name; /* NULL if basename and id */
     const struct properties *properties;
     const uint64_t
-        *down;     /* the bits that are themselves marked down, or NULL */
-    uint32_t node; /* the node that it is or lies in, or NO_HOLDER */
-    int rank;      /* that node's, or -1 */
+        *down;         /* the bits that are themselves marked down, or NULL */
+    uint32_t node;     /* the node that it is or lies in, or NO_HOLDER */
+    int rank;          /* that node's, or -1 */
+    bool default_rank; /* it is a node that was given none */
 
     uint32_t first_child; /* in the graph's 'children' */
     uint32_t nchildren;
@@ -215,6 +216,14 @@ int graph_subsystem (const mortise_graph_t *graph, const char *name);
 uint32_t graph_parent (const mortise_graph_t *graph,
                        uint32_t holder,
                        uint32_t subsystem);
+
+/* The child of that name, or MORTISE_NO_VERTEX. Given that as 'parent', it
+ * looks at the subsystem's root.
+ */
+mortise_vertex_t graph_child (const mortise_graph_t *graph,
+                              mortise_vertex_t parent,
+                              uint32_t subsystem,
+                              const char *name);
 
 const struct properties *graph_properties (const mortise_graph_t *graph,
                                            mortise_vertex_t vertex);

@@ -48,6 +48,7 @@ static void fill_holders (struct draft *draft, uint32_t index)
             .properties = draft_properties (draft, item),
             .node = item->node ? first + n : NO_HOLDER,
             .rank = item->node && item->rank >= 0 ? item->rank + (int)n : -1,
+            .default_rank = item->node && item->rank < 0,
         };
     }
 }

@@ -45,6 +45,7 @@ struct layer {
     ARRAY (struct run) runs;
     struct spans properties;
     struct spans down;
+    uint32_t holder;
     uint32_t nbits;
 };
 
@@ -122,6 +123,8 @@ static int add_vertices (struct layer *layer, uint32_t index, uint32_t parent)
     }
     layer->runs.at[layer->runs.count - 1].count += (uint32_t)item->count;
     layer->nbits += (uint32_t)item->count;
+    draft->fates[index].holder = layer->holder;
+    draft->fates[index].bit = from;
     if (properties
         && add_span (&layer->properties,
                      (struct span){from, layer->nbits, properties})
@@ -269,6 +272,7 @@ static int lay_out (struct layer *layer, uint32_t item, struct holder *holder)
 
     layer->runs.count = layer->properties.list.count = layer->down.list.count =
         0;
+    layer->holder = draft->fates[item].holder;
     layer->nbits = 0;
     if (!add_run (layer, item, 0))
         return -1;

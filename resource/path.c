@@ -161,6 +161,17 @@ static mortise_vertex_t follow (const mortise_graph_t *graph,
     return step.parent;
 }
 
+mortise_vertex_t graph_child (const mortise_graph_t *graph,
+                              mortise_vertex_t parent,
+                              uint32_t subsystem,
+                              const char *name)
+{
+    struct step step = {graph, subsystem, parent, name, strlen (name)};
+
+    return parent == MORTISE_NO_VERTEX ? follow (graph, subsystem, name)
+                                       : find_child (&step);
+}
+
 mortise_vertex_t mortise_graph_lookup (const mortise_graph_t *graph,
                                        const char *path)
 {

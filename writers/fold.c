@@ -313,7 +313,7 @@ static struct fold *push_holder (struct folder *folder, uint32_t h)
 
     /* Most nodes are idle copies of a few, and can share their contents. */
     plain = holder->node == h && holder->nchildren == 0 && !holder->down
-            && !folder->held;
+            && !folder->held && !holder_has_variant (graph, holder);
     if (plain && *twin) {
         fold->children = (*twin)->children;
         fold->nchildren = (*twin)->nchildren;
