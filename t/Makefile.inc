@@ -17,6 +17,7 @@ clean-local:
 
 # cmocka programs, each made from the C file of its name.
 check_PROGRAMS =
+check_PROGRAMS += t/unit/book
 check_PROGRAMS += t/unit/document
 check_PROGRAMS += t/unit/graph
 check_PROGRAMS += t/unit/jobspec
@@ -29,6 +30,8 @@ check_PROGRAMS += t/unit/text
 check_PROGRAMS += t/unit/writers
 check_PROGRAMS += t/unit/property
 
+t_unit_book_SOURCES = t/unit/book.c \
+	t/unit/invariants.c t/unit/invariants.h
 t_unit_property_SOURCES = t/unit/property.c \
 	t/unit/invariants.c t/unit/invariants.h
 

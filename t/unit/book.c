@@ -1,0 +1,250 @@
+/* Time, changes to what jobs have, and placements read from R and JGF. */
+
+#include <errno.h>
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+#include <mortise/mortise.h>
+
+#include "t/unit/invariants.h"
+#include "util/array.h"
+
+#define RACKS \
+    "rack=2/[node=2/socket=2/[core=2;gpu;memory=2GiB];ssd=100{unit:GB}]"
+
+static mortise_matcher_t *matcher_of (const char *shape)
+{
+    mortise_builder_t *builder = mortise_builder_create ();
+    mortise_error_t error;
+    mortise_graph_t *graph;
+    mortise_matcher_t *matcher;
+
+    assert_non_null (builder);
+    assert_int_equal (mortise_builder_set_chunk (builder, 1 << 30), 0);
+    if (mortise_builder_describe (builder, MORTISE_NO_PARENT, shape, NULL,
+                                  &error)
+        < 0)
+        fail_msg ("%s: %s", shape, error.text);
+    assert_non_null (graph = mortise_builder_finish (builder, &error));
+    assert_non_null (matcher = mortise_matcher_create (graph, NULL, &error));
+    assert_int_equal (mortise_matcher_set_policy (matcher, "low", NULL), 0);
+    mortise_graph_destroy (graph);
+    mortise_builder_destroy (builder);
+    return matcher;
+}
+
+/* Book the shape at its earliest start, and return that; -1 if it has none. */
+static double submit (mortise_matcher_t *matcher,
+                      uint64_t id,
+                      const char *shape,
+                      double now,
+                      double duration)
+{
+    mortise_jobspec_t *spec = mortise_jobspec_shape (shape, NULL);
+    mortise_placement_t *placement;
+    double start = -1;
+
+    assert_non_null (spec);
+    assert_int_equal (mortise_jobspec_set_duration (spec, duration), 0);
+    placement = mortise_match (matcher, spec, now, MORTISE_MATCH_RESERVE, NULL);
+    if (placement) {
+        start = mortise_placement_start (placement);
+        assert_int_equal (mortise_book (matcher, id, placement, NULL), 0);
+    }
+    mortise_placement_destroy (placement);
+    mortise_jobspec_destroy (spec);
+    invariants_check (matcher);
+    return start;
+}
+
+static double available (const mortise_matcher_t *matcher, const char *type)
+{
+    return mortise_matcher_available (
+        matcher, mortise_graph_root (mortise_matcher_graph (matcher), NULL),
+        type);
+}
+
+static void assert_ranks (mortise_matcher_t *matcher,
+                          uint64_t id,
+                          const char *expected)
+{
+    const mortise_placement_t *placement = mortise_matcher_job (matcher, id);
+    char *ranks;
+
+    assert_non_null (placement);
+    assert_non_null (ranks = mortise_placement_ranks (placement));
+    assert_string_equal (ranks, expected);
+    free (ranks);
+    invariants_check (matcher);
+}
+
+static void assert_refused (int rc,
+                            int code,
+                            const mortise_error_t *error,
+                            const char *words)
+{
+    assert_int_equal (errno, code);
+    assert_int_equal (rc, -1);
+    if (!strstr (error->text, words))
+        fail_msg ("'%s' lacks '%s'", error->text, words);
+}
+
+static void jobs_start_as_early_as_they_can (void **state)
+{
+    static const struct {
+        const char *shape;
+        double duration;
+        double start;
+    } jobs[] = {
+        {"slot/core=3", 100, 0},   {"slot/core=4", 50, 100},
+        {"slot/core", 101, 150}, /* too long for the gap */
+        {"slot/core", 60, 0},      {"slot/core=0.5", 40, 60}, /* it just fits */
+        {"slot/core=0.5", 30, 60}, {"slot/core=0.5", 11, 150},
+        {"slot/core=4", 0, 251},   {"slot/core=2", 10, 150},
+        {"slot/core=4", 1, -1}, /* behind one that never ends */
+    };
+    mortise_matcher_t *matcher = matcher_of ("node/core=4");
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE (jobs); i++) {
+        double start = submit (matcher, i, jobs[i].shape, 0, jobs[i].duration);
+
+        if (start != jobs[i].start)
+            fail_msg ("job %zu starts at %g", i, start);
+    }
+    mortise_matcher_destroy (matcher);
+}
+
+static void an_overrunning_job_blocks_only_the_present (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of ("node=2/core");
+
+    (void)state;
+    assert_true (submit (matcher, 1, "slot=2/core", 0, 10) == 0);
+    assert_true (submit (matcher, 2, "slot/core", 20, 10) >= 20);
+    assert_true (mortise_placement_reserved (mortise_matcher_job (matcher, 2)));
+    assert_true (available (matcher, "core") == 0);
+
+    assert_int_equal (mortise_release_ranks (matcher, 1, "1", NULL), 0);
+    assert_true (submit (matcher, 3, "slot/core", 20, 10) == 20);
+    assert_false (
+        mortise_placement_reserved (mortise_matcher_job (matcher, 3)));
+    mortise_matcher_destroy (matcher);
+}
+
+static void reservations_are_released_together (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of ("node/core");
+
+    (void)state;
+    for (int i = 0; i < 100; i++)
+        assert_true (submit (matcher, (uint64_t)i, "slot/core", 0, 1) == i);
+    mortise_release_reservations (matcher);
+    for (uint64_t id = 1; id < 100; id++)
+        assert_null (mortise_matcher_job (matcher, id));
+    assert_true (submit (matcher, 1, "slot/core", 0, 1) == 1);
+    mortise_matcher_destroy (matcher);
+}
+
+static void an_end_moves_unless_a_job_is_in_the_way (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of ("node/core=2");
+    mortise_error_t error;
+
+    (void)state;
+    assert_true (submit (matcher, 1, "slot=2{work}/core", 5, 100) == 5);
+    assert_true (submit (matcher, 2, "slot/core=2", 5, 10) == 105);
+    assert_refused (mortise_set_duration (matcher, 1, 101, &error), EBUSY,
+                    &error, "core0");
+    assert_refused (mortise_set_duration (matcher, 1, 0, &error), EBUSY, &error,
+                    "core0");
+    assert_refused (mortise_set_duration (matcher, 1, NAN, &error), EINVAL,
+                    &error, "duration");
+    assert_refused (mortise_set_duration (matcher, 9, 1, &error), ENOENT,
+                    &error, "job 9");
+    assert_true (mortise_placement_duration (mortise_matcher_job (matcher, 1))
+                 == 100);
+
+    assert_int_equal (mortise_set_duration (matcher, 1, 20, NULL), 0);
+    assert_int_equal (mortise_set_duration (matcher, 1, 50, NULL), 0);
+    assert_true (submit (matcher, 3, "slot/core", 5, 50) == 55);
+    assert_int_equal (mortise_set_duration (matcher, 2, 0, NULL), 0);
+    assert_true (submit (matcher, 4, "slot/core=2", 5, 1) == -1);
+    assert_int_equal (
+        mortise_placement_entries (mortise_matcher_job (matcher, 1)), 2);
+    assert_string_equal (
+        mortise_entry_label (mortise_matcher_job (matcher, 1), 1), "work");
+    mortise_matcher_destroy (matcher);
+}
+
+static void released_ranks_are_free_and_the_rest_is_kept (void **state)
+{
+    static const struct {
+        const char *shape;
+        double cores; /* that are free once rank 0 has gone */
+        double ssd;
+    } jobs[] = {
+        {"slot=2/node", 12, 200e9},
+        {"node=2/slot/core=1.5", 14.5, 200e9},
+        {"slot/rack", 12, 100e9},
+        {"rack{x}/slot=2/core=4", 12, 100e9},
+        {"rack/[node=2/slot/core;ssd=10{unit:GB,-x}]", 15, 190e9},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE (jobs); i++) {
+        mortise_matcher_t *matcher = matcher_of (RACKS);
+
+        assert_true (submit (matcher, 1, jobs[i].shape, 0, 10) == 0);
+        assert_ranks (matcher, 1, "0-1");
+        assert_int_equal (mortise_release_ranks (matcher, 1, "0", NULL), 0);
+        assert_ranks (matcher, 1, "1");
+        assert_true (available (matcher, "core") == jobs[i].cores);
+        assert_true (available (matcher, "ssd") == jobs[i].ssd);
+        assert_true (submit (matcher, 2, "slot=3/node", 0, 10) == 0);
+        assert_ranks (matcher, 2, "0,2-3");
+
+        assert_int_equal (mortise_release_ranks (matcher, 1, "1", NULL), 0);
+        assert_null (mortise_matcher_job (matcher, 1));
+        assert_int_equal (mortise_release (matcher, 2), 0);
+        invariants_check_empty (matcher);
+        mortise_matcher_destroy (matcher);
+    }
+}
+
+static void a_bad_rank_releases_nothing (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of (RACKS);
+    mortise_error_t error;
+
+    (void)state;
+    assert_true (submit (matcher, 1, "slot=2/node", 0, 10) == 0);
+    assert_refused (mortise_release_ranks (matcher, 1, "1-2", &error), EINVAL,
+                    &error, "rank 2");
+    assert_refused (mortise_release_ranks (matcher, 1, "0,4294967296", &error),
+                    EINVAL, &error, "rank 4294967296");
+    assert_refused (mortise_release_ranks (matcher, 1, "-1", &error), EINVAL,
+                    &error, "");
+    assert_refused (mortise_release_ranks (matcher, 2, "0", &error), ENOENT,
+                    &error, "job 2");
+    assert_ranks (matcher, 1, "0-1");
+    mortise_matcher_destroy (matcher);
+}
+
+int main (void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test (jobs_start_as_early_as_they_can),
+        cmocka_unit_test (an_overrunning_job_blocks_only_the_present),
+        cmocka_unit_test (reservations_are_released_together),
+        cmocka_unit_test (an_end_moves_unless_a_job_is_in_the_way),
+        cmocka_unit_test (released_ranks_are_free_and_the_rest_is_kept),
+        cmocka_unit_test (a_bad_rank_releases_nothing),
+    };
+
+    return cmocka_run_group_tests (tests, NULL, NULL);
+}
