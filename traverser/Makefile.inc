@@ -32,6 +32,7 @@ libinternal_la_SOURCES += traverser/plan.h
 libinternal_la_SOURCES += traverser/rebook.c
 libinternal_la_SOURCES += traverser/rebuild.c
 libinternal_la_SOURCES += traverser/rebuild.h
+libinternal_la_SOURCES += traverser/recover.c
 libinternal_la_SOURCES += traverser/reserve.c
 libinternal_la_SOURCES += traverser/seal.c
 libinternal_la_SOURCES += traverser/search.c

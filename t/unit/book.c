@@ -235,6 +235,136 @@ static void a_bad_rank_releases_nothing (void **state)
     mortise_matcher_destroy (matcher);
 }
 
+#define R(entries, hosts)                                                  \
+    "{'version':1,'execution':{'R_lite':[" entries "],'nodelist':['" hosts \
+    "']}}"
+#define RANKS(ranks, children) "{'rank':'" ranks "','children':{" children "}}"
+#define JGF(vertices) "{'graph':{'nodes':[" vertices "],'edges':[]}}"
+#define VERTEX(type, path, more)                           \
+    "{'id':'" path "','metadata':{'type':'" type "'," more \
+    "'paths':{'containment':'/cluster0" path "'}}}"
+#define HELD "'exclusive':true,"
+
+/* Read and book 'text', in which ' stands for ". */
+static int recover (mortise_matcher_t *matcher,
+                    uint64_t id,
+                    const char *text,
+                    double start,
+                    mortise_error_t *error)
+{
+    char *json = strdup (text);
+    mortise_placement_t *placement;
+    int rc;
+
+    assert_non_null (json);
+    for (char *quote = json; (quote = strchr (quote, '\''));)
+        *quote = '"';
+    placement = mortise_placement_read (matcher, json, strlen (json), start, 10,
+                                        start > 0, error);
+    free (json);
+    rc = placement ? mortise_book (matcher, id, placement, error) : -1;
+    mortise_placement_destroy (placement);
+    return rc;
+}
+
+static void what_r_or_jgf_names_is_held (void **state)
+{
+    static const struct {
+        const char *text;
+        const char *ranks;
+        double nodes, cores, ssd; /* that stay free */
+    } jobs[] =
+        {
+            {R (RANKS ("0,3", "'core':'1-2'"), "node[0,3]"), "0,3", 4, 12,
+             200e9},
+            {R (RANKS ("1", "'core':'0-3','gpu':'0-1'"), "node1"), "1", 4, 12,
+             200e9},
+            {R (RANKS ("1", "'core':'0-3','gpu':'0-1','memory':'0-3'"),
+                "node1"),
+             "1", 3, 12, 200e9},
+            {R (RANKS ("2", "'socket':'1','core':'0,3'"), "node2"), "2", 4, 13,
+             200e9},
+            {JGF (VERTEX ("node", "/rack0/node1", "") "," VERTEX (
+                 "core", "/rack0/node1/socket0/core1", HELD)),
+             "1", 4, 15, 200e9},
+            {JGF (VERTEX ("core", "/rack0/node1/socket0/core1",
+                          HELD) "," VERTEX ("node", "/rack0/node1", HELD)),
+             "1", 3, 12, 200e9},
+            {JGF (VERTEX ("rack", "/rack1", HELD)), "2-3", 2, 8, 100e9},
+            {JGF (VERTEX ("ssd", "/rack0/ssd0", HELD "'size':30,")), "", 4, 16,
+             170e9},
+            {"{'version':1,'execution':{'R_lite':[" RANKS (
+                 "0", "'core':'0'") "],'nodelist':['node0']},'scheduling'"
+                                    ":" JGF (VERTEX ("node", "/rack0/node0",
+                                                     HELD)) "}",
+             "0", 3, 12, 200e9},
+        };
+    mortise_matcher_t *matcher = matcher_of (RACKS);
+    mortise_error_t error;
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE (jobs); i++) {
+        if (recover (matcher, 1, jobs[i].text, 0, &error) < 0)
+            fail_msg ("%s: %s", jobs[i].text, error.text);
+        assert_ranks (matcher, 1, jobs[i].ranks);
+        if (available (matcher, "node") != jobs[i].nodes
+            || available (matcher, "core") != jobs[i].cores
+            || available (matcher, "ssd") != jobs[i].ssd)
+            fail_msg ("%s holds the wrong amount", jobs[i].text);
+        assert_int_equal (mortise_release (matcher, 1), 0);
+        invariants_check_empty (matcher);
+    }
+    mortise_matcher_destroy (matcher);
+}
+
+static void what_is_not_in_the_graph_is_named (void **state)
+{
+    static const struct {
+        const char *text;
+        const char *words;
+    } cases[] = {
+        {"", "expected R or JGF"},
+        {R (RANKS ("3-4", "'core':'0'"), "node[3-4]"), "rank 4 is not in"},
+        {R (RANKS ("0", "'core':'0'"), "node1"), "rank 0 is node0, not node1"},
+        {R (RANKS ("0", "'core':'2-4000000000'"), "node0"), "has no core4"},
+        {R (RANKS ("0", "'core':'0','asic':'0'"), "node0"), "has no asic0"},
+        {JGF (VERTEX ("node", "/rack0/node2", HELD)),
+         "/cluster0/rack0/node2 is not in"},
+        {JGF (VERTEX ("ssd", "/rack0/ssd0", HELD "'size':101,")),
+         "has size 100, not 101"},
+    };
+    mortise_matcher_t *matcher = matcher_of (RACKS);
+    mortise_error_t error;
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE (cases); i++)
+        assert_refused (recover (matcher, 1, cases[i].text, 0, &error), EINVAL,
+                        &error, cases[i].words);
+    invariants_check_empty (matcher);
+    mortise_matcher_destroy (matcher);
+}
+
+static void a_conflict_is_refused_whole (void **state)
+{
+    const char *one = R (RANKS ("3", "'core':'1'"), "node3");
+    const char *all = R (RANKS ("0-3", "'core':'0-1'"), "node[0-3]");
+    const char *rack = JGF (VERTEX ("rack", "/rack1", HELD));
+    mortise_matcher_t *matcher = matcher_of (RACKS);
+    mortise_error_t error;
+
+    (void)state;
+    assert_int_equal (recover (matcher, 1, one, 0, NULL), 0);
+    assert_refused (recover (matcher, 2, all, 0, &error), EBUSY, &error,
+                    "node3");
+    assert_refused (recover (matcher, 2, rack, 9, &error), EBUSY, &error,
+                    "node3");
+    assert_null (mortise_matcher_job (matcher, 2));
+    assert_true (available (matcher, "core") == 15);
+    assert_int_equal (recover (matcher, 2, rack, 10, NULL), 0);
+    assert_true (submit (matcher, 3, "slot=4/node", 0, 1) == 20);
+    mortise_matcher_destroy (matcher);
+}
+
 int main (void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +374,9 @@ int main (void)
         cmocka_unit_test (an_end_moves_unless_a_job_is_in_the_way),
         cmocka_unit_test (released_ranks_are_free_and_the_rest_is_kept),
         cmocka_unit_test (a_bad_rank_releases_nothing),
+        cmocka_unit_test (what_r_or_jgf_names_is_held),
+        cmocka_unit_test (what_is_not_in_the_graph_is_named),
+        cmocka_unit_test (a_conflict_is_refused_whole),
     };
 
     return cmocka_run_group_tests (tests, NULL, NULL);

@@ -1,0 +1,244 @@
+/* JGF names vertices by path. R names nodes by rank, and what is in them by
+ * type and id, unless it carries JGF.
+ */
+
+#include "resource/readers/claims.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "resource/readers/elements.h"
+#include "resource/readers/rset.h"
+#include "util/error.h"
+
+struct reader {
+    struct claims *claims;
+    const mortise_graph_t *graph;
+    mortise_error_t *error;
+    bool shorthand;
+};
+
+/* A search of one node for the ids that R gives for one type. */
+struct seeker {
+    struct reader *reader;
+    const struct ids *wanted;
+    struct ids found;
+};
+
+static int add_claim (struct reader *reader, struct claim claim)
+{
+    struct claim *next = array_push (&reader->claims->list);
+
+    if (!next)
+        return error_nomem (reader->error);
+    *next = claim;
+    return 0;
+}
+
+static const struct run *run_of (const mortise_graph_t *graph,
+                                 mortise_vertex_t vertex)
+{
+    const struct layout *layout = graph->holders[vertex_holder (vertex)].layout;
+
+    return &layout->runs[layout_run (layout, vertex_bit (vertex))];
+}
+
+static bool is_leaf (const mortise_graph_t *graph, mortise_vertex_t vertex)
+{
+    return run_of (graph, vertex)->height == 0
+           && (vertex_bit (vertex) > 0
+               || graph->holders[vertex_holder (vertex)].nchildren == 0);
+}
+
+/* Of a holder with several parents, find the one that the path goes through. */
+static int find_parent (struct reader *reader,
+                        const char *path,
+                        struct claim *claim)
+{
+    const mortise_graph_t *graph = reader->graph;
+    char *above;
+
+    if (vertex_bit (claim->vertex) > 0
+        || graph->holders[vertex_holder (claim->vertex)].nparents < 2)
+        return 0;
+    if (!(above = strndup (path, (size_t)(strrchr (path, '/') - path))))
+        return error_nomem (reader->error);
+    claim->parent = vertex_holder (mortise_graph_lookup (graph, above));
+    free (above);
+    return 0;
+}
+
+static int claim_element (const struct jgf_node *node, void *arg)
+{
+    struct reader *reader = arg;
+    const mortise_graph_t *graph = reader->graph;
+    struct claim claim = {.parent = NO_HOLDER,
+                          .held = node->exclusive,
+                          .subtree = reader->shorthand};
+    int line = node->place.line;
+    int column = node->place.column;
+    const struct class *class;
+
+    if (!node->path)
+        return error_at (reader->error, line, column, "vertex %s has no path",
+                         node->key);
+    claim.vertex = mortise_graph_lookup (graph, node->path);
+    if (claim.vertex == MORTISE_NO_VERTEX)
+        return error_at (reader->error, line, column, "%s is not in the graph",
+                         node->path);
+    class = &graph->classes[run_of (graph, claim.vertex)->class];
+    if (node->size > class->size)
+        return error_at (reader->error, line, column,
+                         "%s has size %" PRId64 ", not %" PRId64, node->path,
+                         class->size, node->size);
+    if (node->size > 0 && node->size < class->size
+        && is_leaf (graph, claim.vertex)) {
+        claim.share = class->capacity / class->size * node->size;
+        claim.held = true;
+    }
+    if (find_parent (reader, node->path, &claim) < 0)
+        return -1;
+    return add_claim (reader, claim);
+}
+
+static int claim_elements (struct reader *reader, const char *text, size_t size)
+{
+    static const struct jgf_visitor visitor = {.node = claim_element};
+
+    return jgf_scan (text, size, &visitor, reader, reader->error);
+}
+
+static int claim_whole (struct reader *reader, mortise_vertex_t vertex)
+{
+    return add_claim (reader,
+                      (struct claim){vertex, 0, NO_HOLDER, .held = true});
+}
+
+static int claim_if_wanted (const mortise_graph_t *graph,
+                            mortise_vertex_t vertex,
+                            void *arg)
+{
+    struct seeker *seeker = arg;
+    int64_t id = mortise_vertex_id (graph, vertex);
+
+    if (!ids_has (seeker->wanted, id))
+        return 0;
+    return ids_add (&seeker->found, id, id) < 0
+               ? -1
+               : claim_whole (seeker->reader, vertex);
+}
+
+/* The first id that is wanted and was not found, or -1. */
+static int64_t first_missing (const struct seeker *seeker)
+{
+    for (size_t i = 0; i < seeker->wanted->ranges.count; i++) {
+        const struct id_range *range = &seeker->wanted->ranges.at[i];
+
+        for (int64_t id = range->first; id <= range->last; id++)
+            if (!ids_has (&seeker->found, id))
+                return id;
+    }
+    return -1;
+}
+
+static int claim_ids (struct reader *reader,
+                      mortise_vertex_t node,
+                      const struct named_ids *child)
+{
+    struct seeker seeker = {reader, .wanted = &child->ids};
+    int rc = mortise_graph_walk (reader->graph, node, child->name,
+                                 claim_if_wanted, &seeker);
+    int64_t missing = first_missing (&seeker);
+
+    ids_free (&seeker.found);
+    if (rc < 0)
+        return error_nomem (reader->error);
+    if (missing >= 0)
+        return error_set (reader->error, EINVAL, "rank %d has no %s%" PRId64,
+                          mortise_vertex_rank (reader->graph, node),
+                          child->name, missing);
+    return 0;
+}
+
+static int is_left_out (const mortise_graph_t *graph,
+                        mortise_vertex_t vertex,
+                        void *children)
+{
+    const struct type *type = &graph->types[run_of (graph, vertex)->type];
+    const struct ids *ids = rset_ids (children, type->name);
+
+    return !type->node && is_leaf (graph, vertex)
+           && !(ids && ids_has (ids, mortise_vertex_id (graph, vertex)));
+}
+
+static int check_name (struct reader *reader,
+                       mortise_vertex_t node,
+                       const struct rset_host *host)
+{
+    char *name = mortise_vertex_name (reader->graph, node);
+    int rc = name ? 0 : error_nomem (reader->error);
+
+    if (name && strcmp (name, host->name) != 0)
+        rc = error_set (reader->error, EINVAL, "rank %d is %s, not %s",
+                        host->rank, name, host->name);
+    free (name);
+    return rc;
+}
+
+/* R cannot say that a node is exclusive, other than by naming all of it. */
+static int claim_host (struct reader *reader,
+                       const struct rset_host *host,
+                       struct rset_list *children)
+{
+    mortise_vertex_t node = mortise_graph_node (reader->graph, host->rank);
+    int partly;
+
+    if (node == MORTISE_NO_VERTEX)
+        return error_set (reader->error, EINVAL, "rank %d is not in the graph",
+                          host->rank);
+    if (host->name && check_name (reader, node, host) < 0)
+        return -1;
+    partly =
+        mortise_graph_walk (reader->graph, node, NULL, is_left_out, children);
+    if (partly < 0 || (!partly && claim_whole (reader, node) < 0))
+        return error_nomem (reader->error);
+    for (size_t i = 0; i < children->items.count; i++)
+        if (claim_ids (reader, node, &children->items.at[i]) < 0)
+            return -1;
+    return 0;
+}
+
+static int claim_set (struct reader *reader, const char *text, size_t size)
+{
+    struct rset set;
+    int rc = rset_parse (&set, text, size, reader->error);
+
+    if (rc == 0 && set.has_graph) {
+        reader->shorthand = set.writer && strstr (set.writer, "shorthand");
+        rc = claim_elements (reader, text, size);
+    }
+    for (size_t i = 0; rc == 0 && !set.has_graph && i < set.hosts.count; i++)
+        rc = claim_host (reader, &set.hosts.at[i],
+                         &set.entries.at[set.hosts.at[i].entry]);
+    rset_free (&set);
+    return rc;
+}
+
+int claims_read (struct claims *claims,
+                 const mortise_graph_t *graph,
+                 const char *text,
+                 size_t size,
+                 mortise_error_t *error)
+{
+    struct reader reader = {claims, graph, .error = error};
+    int dialect = dialect_of (text, size, error);
+
+    if (dialect < 0)
+        return -1;
+    if (dialect == DIALECT_NONE)
+        return error_set (error, EINVAL, "expected R or JGF");
+    return dialect == DIALECT_R ? claim_set (&reader, text, size)
+                                : claim_elements (&reader, text, size);
+}
