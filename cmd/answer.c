@@ -45,9 +45,10 @@ static const struct answer_format {
     const char *name;
     void (*refuse) (const struct answer *answer, struct text *out);
 } formats[] = {
-    {"table", refuse_in_words},
-    {"json", refuse_in_json},
-    {"dot", NULL},
+    {"table", refuse_in_words}, {"json", refuse_in_json}, {"dot", NULL},
+    {"simple", NULL},           {"pretty_simple", NULL},  {"jgf", NULL},
+    {"jgf_shorthand", NULL},    {"rlite", NULL},          {"rv1", NULL},
+    {"rv1_nosched", NULL},      {"rv1_shorthand", NULL},
 };
 
 const struct answer_format *answer_format_find (const char *name)
@@ -55,7 +56,10 @@ const struct answer_format *answer_format_find (const char *name)
     for (size_t i = 0; i < ARRAY_SIZE (formats); i++)
         if (strcmp (formats[i].name, name) == 0)
             return &formats[i];
-    report ("--format '%s': unknown format; try table, json or dot", name);
+    report ("--format '%s': unknown format; try table, json or dot, or "
+            "Fluxion's simple, pretty_simple, jgf, jgf_shorthand, rlite, rv1, "
+            "rv1_nosched or rv1_shorthand",
+            name);
     return NULL;
 }
 

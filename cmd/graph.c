@@ -11,7 +11,7 @@ struct output {
 
 static const struct option_spec output_options[] = {
     {"format", 'F', OPTION_WORD, offsetof (struct output, format), "NAME",
-     "tree (default), dot, json or jgf"},
+     "tree (default), dot, json, jgf or rv1"},
     {0},
 };
 

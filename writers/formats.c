@@ -1,63 +1,85 @@
-/* The tables of formats, and the calls that write in them. */
+/* The table of formats, and the calls that write in them. */
 
 #include <errno.h>
 #include <mortise/matcher.h>
+#include <stdlib.h>
 
 #include "util/error.h"
 #include "writers/writers.h"
 
-struct format {
+enum format_flags {
+    OF_GRAPH = 1,
+    OF_PLACEMENT = 2,
+    OF_FIND = 4,
+    BY_ENTRIES = 8,  /* a placement is written from its entries */
+    BY_LISTING = 16, /* or from its listing */
+
+    OF_EITHER = OF_PLACEMENT | OF_FIND,
+};
+
+static const struct format {
     const char *name;
+    unsigned flags;
     int (*write) (const struct subject *subject, struct text *out);
+} formats[] = {
+    {"tree", OF_GRAPH, write_tree},
+    {"table", OF_PLACEMENT | BY_ENTRIES, write_table},
+    {"dot", OF_GRAPH | OF_PLACEMENT | BY_ENTRIES, write_dot},
+    {"json", OF_GRAPH, write_nodes},
+    {"json", OF_PLACEMENT | BY_ENTRIES, write_slots},
+    {"simple", OF_EITHER | BY_LISTING, write_simple},
+    {"pretty_simple", OF_EITHER | BY_LISTING, write_pretty_simple},
+    {"jgf", OF_GRAPH | OF_EITHER | BY_LISTING, write_jgf},
+    {"jgf_shorthand", OF_EITHER | BY_LISTING, write_jgf_shorthand},
+    {"rlite", OF_EITHER, write_rlite},
+    {"rv1", OF_GRAPH | OF_EITHER | BY_LISTING, write_rv1},
+    {"rv1_nosched", OF_EITHER, write_rv1_nosched},
+    {"rv1_shorthand", OF_EITHER | BY_LISTING, write_rv1_shorthand},
 };
 
-static const struct format graph_formats[] = {
-    {"tree", write_tree}, {"dot", write_dot}, {"json", write_nodes},
-    {"jgf", write_jgf},   {NULL, NULL},
-};
-
-static const struct format placement_formats[] = {
-    {"table", write_table},
-    {"json", write_slots},
-    {"dot", write_dot},
-    {NULL, NULL},
-};
-
-static int unknown_format (const struct format *formats,
-                           const char *name,
-                           mortise_error_t *error)
+static void unknown_format (unsigned of,
+                            const char *name,
+                            mortise_error_t *error)
 {
     struct text known = {0};
 
-    for (const struct format *format = formats; format->name; format++) {
-        text_put (&known, format == formats ? "" : ", ");
-        text_put (&known, format->name);
+    for (size_t i = 0; i < ARRAY_SIZE (formats); i++) {
+        if (formats[i].flags & of) {
+            text_put (&known, known.length ? ", " : "");
+            text_put (&known, formats[i].name);
+        }
     }
     error_set (error, EINVAL, "unknown format '%.64s'; the formats are %s",
                name, lend_text (&known, &known));
     text_free (&known);
     errno = EINVAL;
-    return -1;
 }
 
-static int write_as (const struct format *formats,
-                     const char *name,
+static const struct format *choose_format (unsigned of,
+                                           const char *name,
+                                           const FILE *stream,
+                                           mortise_error_t *error)
+{
+    if (!name || !stream) {
+        error_set (error, EINVAL, "a format and a stream are needed");
+        return NULL;
+    }
+    for (size_t i = 0; i < ARRAY_SIZE (formats); i++)
+        if (formats[i].flags & of && *formats[i].name == *name
+            && strcmp (formats[i].name, name) == 0)
+            return &formats[i];
+    unknown_format (of, name, error);
+    return NULL;
+}
+
+static int write_as (const struct format *format,
                      const struct subject *subject,
                      FILE *stream,
                      mortise_error_t *error)
 {
-    const struct format *format = formats;
     struct text out = {.stream = stream};
 
-    if (!name || !stream)
-        return error_set (error, EINVAL, "a format and a stream are needed");
-    while (format->name && strcmp (format->name, name) != 0)
-        format++;
-    if (!format->name)
-        return unknown_format (formats, name, error);
-    if ((subject->placement
-         && mortise_placement_entries (subject->placement) < 0)
-        || format->write (subject, &out) < 0) {
+    if (format->write (subject, &out) < 0) {
         text_free (&out);
         return error_nomem (error);
     }
@@ -69,9 +91,10 @@ int mortise_graph_write (const mortise_graph_t *graph,
                          FILE *stream,
                          mortise_error_t *error)
 {
+    const struct format *row = choose_format (OF_GRAPH, format, stream, error);
     struct subject subject = {.graph = graph};
 
-    return write_as (graph_formats, format, &subject, stream, error);
+    return row ? write_as (row, &subject, stream, error) : -1;
 }
 
 int mortise_matcher_write (const mortise_matcher_t *matcher,
@@ -79,12 +102,13 @@ int mortise_matcher_write (const mortise_matcher_t *matcher,
                            FILE *stream,
                            mortise_error_t *error)
 {
+    const struct format *row = choose_format (OF_GRAPH, format, stream, error);
     struct subject subject = {
         .graph = mortise_matcher_graph (matcher),
         .matcher = matcher,
     };
 
-    return write_as (graph_formats, format, &subject, stream, error);
+    return row ? write_as (row, &subject, stream, error) : -1;
 }
 
 int mortise_placement_write (const mortise_placement_t *placement,
@@ -93,11 +117,45 @@ int mortise_placement_write (const mortise_placement_t *placement,
                              FILE *stream,
                              mortise_error_t *error)
 {
+    const struct format *row =
+        choose_format (OF_PLACEMENT, format, stream, error);
+    struct listing listing = {0};
     struct subject subject = {
         .graph = placement->graph,
         .placement = placement,
         .id = id,
     };
+    int rc = 0;
 
-    return write_as (placement_formats, format, &subject, stream, error);
+    if (!row)
+        return -1;
+    if (row->flags & BY_ENTRIES) {
+        rc = mortise_placement_entries (placement);
+    } else if (row->flags & BY_LISTING) {
+        rc = listing_of_placement (&listing, placement);
+        subject.listing = &listing;
+    }
+    rc = rc < 0 ? error_nomem (error) : write_as (row, &subject, stream, error);
+    free (listing.entries.at);
+    return rc;
+}
+
+int mortise_matcher_find (const mortise_matcher_t *matcher,
+                          const char *expression,
+                          const char *format,
+                          FILE *stream,
+                          mortise_error_t *error)
+{
+    const struct format *row = choose_format (OF_FIND, format, stream, error);
+    struct listing listing = {0};
+    struct subject subject = {
+        .graph = mortise_matcher_graph (matcher),
+        .listing = &listing,
+    };
+    int rc = row ? listing_of_find (&listing, matcher, expression, error) : -1;
+
+    if (rc == 0 && listing.entries.count > 0)
+        rc = write_as (row, &subject, stream, error);
+    free (listing.entries.at);
+    return rc;
 }

@@ -1,13 +1,28 @@
-/* A graph in JSON Graph Format, written as it is walked. */
+/* A graph or a listing in JSON Graph Format, written as it is walked. */
 
 #include <stdlib.h>
 
+#include "util/quantity.h"
 #include "writers/jgf.h"
 
-int jgf_open (struct jgf *jgf,
-              const mortise_graph_t *graph,
-              const char *newline,
-              struct text *out)
+struct jgf {
+    const mortise_graph_t *graph;
+    struct text *out;
+    const char *newline; /* before each element */
+    bool empty;          /* the array being written has no element yet */
+    bool abridged;       /* a shorthand has left something out */
+    int64_t *numbers;    /* of each holder; the rest of its layout follows it */
+
+    /* Siblings come together, so the path of the last parent is kept. */
+    mortise_vertex_t parent;
+    struct text path;
+    struct text scratch;
+};
+
+static int jgf_open (struct jgf *jgf,
+                     const mortise_graph_t *graph,
+                     const char *newline,
+                     struct text *out)
 {
     *jgf = (struct jgf){
         .graph = graph,
@@ -123,8 +138,28 @@ static void put_holder_paths (struct jgf *jgf, uint32_t holder)
     }
 }
 
-void jgf_vertex (struct jgf *jgf, mortise_vertex_t vertex)
+/* A share is in the vertex's unit if that is exact, or else in bytes or
+ * thousandths.
+ */
+static void put_size (struct text *out,
+                      const struct class *class,
+                      int64_t share)
 {
+    int64_t bytes = unit_bytes (class->unit);
+    int64_t scale = bytes ? bytes : MILLI;
+
+    if (share % scale) {
+        put_integer (out, ", \"size\": ", share);
+        put_string (out, ", \"unit\": ", bytes ? "B" : "m");
+    } else {
+        put_integer (out, ", \"size\": ", share ? share / scale : class->size);
+        put_string (out, ", \"unit\": ", class->unit);
+    }
+}
+
+static void jgf_vertex (struct jgf *jgf, const struct listed *entry)
+{
+    mortise_vertex_t vertex = entry->vertex;
     const mortise_graph_t *graph = jgf->graph;
     const struct holder *holder = &graph->holders[vertex_holder (vertex)];
     uint32_t bit = vertex_bit (vertex);
@@ -144,8 +179,9 @@ void jgf_vertex (struct jgf *jgf, mortise_vertex_t vertex)
     put_integer (out, ", \"uniq_id\": ", number (jgf, vertex));
     put_integer (out, ", \"rank\": ", holder->rank);
     put_integer (out, ", \"status\": ", holder_down (holder, bit));
-    put_integer (out, ", \"size\": ", graph->classes[run->class].size);
-    put_string (out, ", \"unit\": ", graph->classes[run->class].unit);
+    put_size (out, &graph->classes[run->class], entry->share);
+    if (entry->exclusive)
+        text_put (out, ", \"exclusive\": true");
     if (graph->types[run->type].chunked)
         text_put (out, ", \"chunked\": true");
     put_properties (out, graph_properties (graph, vertex));
@@ -157,17 +193,17 @@ void jgf_vertex (struct jgf *jgf, mortise_vertex_t vertex)
     text_put (out, "}}}");
 }
 
-void jgf_edges (struct jgf *jgf)
+static void jgf_edges (struct jgf *jgf)
 {
     text_put (jgf->out, jgf->newline);
     text_put (jgf->out, "], \"edges\": [");
     jgf->empty = true;
 }
 
-void jgf_edge (struct jgf *jgf,
-               mortise_vertex_t parent,
-               mortise_vertex_t child,
-               uint32_t subsystem)
+static void jgf_edge (struct jgf *jgf,
+                      mortise_vertex_t parent,
+                      mortise_vertex_t child,
+                      uint32_t subsystem)
 {
     next_element (jgf);
     put_integer (jgf->out, "{\"source\": \"", number (jgf, parent));
@@ -181,10 +217,13 @@ void jgf_edge (struct jgf *jgf,
     text_char (jgf->out, '}');
 }
 
-void jgf_close (struct jgf *jgf)
+static void jgf_close (struct jgf *jgf)
 {
     text_put (jgf->out, jgf->newline);
-    text_put (jgf->out, "]}}");
+    text_put (jgf->out, "]}");
+    if (jgf->abridged)
+        text_put (jgf->out, ", \"writer\": \"fluxion:jgf_shorthand\"");
+    text_char (jgf->out, '}');
     free (jgf->numbers);
     text_free (&jgf->path);
     text_free (&jgf->scratch);
@@ -207,20 +246,65 @@ static void put_edges_into (struct jgf *jgf, uint32_t h)
                   vertex_make (h, bit), GRAPH_CONTAINMENT);
 }
 
-int write_jgf (const struct subject *subject, struct text *out)
+static void put_graph (struct jgf *jgf)
 {
-    const mortise_graph_t *graph = subject->graph;
+    const mortise_graph_t *graph = jgf->graph;
+
+    for (uint32_t h = 0; h < graph->nholders && !jgf->out->failure; h++)
+        for (uint32_t bit = 0; bit < graph->holders[h].layout->nbits; bit++)
+            jgf_vertex (jgf, &(struct listed){.vertex = vertex_make (h, bit)});
+    jgf_edges (jgf);
+    for (uint32_t h = 0; h < graph->nholders && !jgf->out->failure; h++)
+        put_edges_into (jgf, h);
+}
+
+static void put_listing (struct jgf *jgf,
+                         const struct listing *listing,
+                         enum jgf_extent extent)
+{
+    const struct listed *at = listing->entries.at;
+
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        if (extent == JGF_SHORTHAND && at[i].implied)
+            jgf->abridged = true;
+        else
+            jgf_vertex (jgf, &at[i]);
+    }
+    jgf_edges (jgf);
+    for (size_t i = 0; i < listing->entries.count; i++)
+        if (at[i].parent != MORTISE_NO_VERTEX
+            && !(jgf->abridged && at[i].implied))
+            jgf_edge (jgf, at[i].parent, at[i].vertex, listing->subsystem);
+}
+
+int jgf_put (const struct subject *subject,
+             enum jgf_extent extent,
+             struct text *out)
+{
     struct jgf jgf;
 
-    if (jgf_open (&jgf, graph, "\n", out) < 0)
+    if (jgf_open (&jgf, subject->graph, subject->listing ? "" : "\n", out) < 0)
         return -1;
-    for (uint32_t h = 0; h < graph->nholders && !out->failure; h++)
-        for (uint32_t bit = 0; bit < graph->holders[h].layout->nbits; bit++)
-            jgf_vertex (&jgf, vertex_make (h, bit));
-    jgf_edges (&jgf);
-    for (uint32_t h = 0; h < graph->nholders && !out->failure; h++)
-        put_edges_into (&jgf, h);
+    if (subject->listing)
+        put_listing (&jgf, subject->listing, extent);
+    else
+        put_graph (&jgf);
     jgf_close (&jgf);
-    text_char (out, '\n');
     return 0;
+}
+
+int write_jgf (const struct subject *subject, struct text *out)
+{
+    int rc = jgf_put (subject, JGF_FULL, out);
+
+    text_char (out, '\n');
+    return rc;
+}
+
+int write_jgf_shorthand (const struct subject *subject, struct text *out)
+{
+    int rc = jgf_put (subject, JGF_SHORTHAND, out);
+
+    text_char (out, '\n');
+    return rc;
 }

@@ -3,7 +3,7 @@
 #include "traverser/usage.h"
 #include "writers/writers.h"
 
-struct listing {
+struct roster {
     const struct subject *subject;
     struct text *out;
     const char *separator; /* before the next element of an array */
@@ -75,47 +75,46 @@ static void tally_run (struct tally *tally,
         tally->free[runs[r].type] += run_free (subject, h, &runs[r]);
 }
 
-static void put_tally (struct listing *listing, mortise_vertex_t vertex)
+static void put_tally (struct roster *roster, mortise_vertex_t vertex)
 {
-    const mortise_graph_t *graph = listing->subject->graph;
+    const mortise_graph_t *graph = roster->subject->graph;
     uint32_t h = vertex_holder (vertex);
     uint32_t r = layout_run (graph->holders[h].layout, vertex_bit (vertex));
     struct tally tally = {0};
 
-    tally_run (&tally, listing->subject, h, r, usable (graph, vertex));
-    text_put (listing->out, ", \"total\": ");
-    put_json_amounts (listing->out, graph, tally.types, tally.total);
-    text_put (listing->out, ", \"free\": ");
-    put_json_amounts (listing->out, graph, tally.types, tally.free);
+    tally_run (&tally, roster->subject, h, r, usable (graph, vertex));
+    text_put (roster->out, ", \"total\": ");
+    put_json_amounts (roster->out, graph, tally.types, tally.total);
+    text_put (roster->out, ", \"free\": ");
+    put_json_amounts (roster->out, graph, tally.types, tally.free);
 }
 
-static void put_up (struct listing *listing, mortise_vertex_t vertex)
+static void put_up (struct roster *roster, mortise_vertex_t vertex)
 {
-    text_put (listing->out, usable (listing->subject->graph, vertex)
-                                ? ", \"up\": true"
-                                : ", \"up\": false");
+    text_put (roster->out, usable (roster->subject->graph, vertex)
+                               ? ", \"up\": true"
+                               : ", \"up\": false");
 }
 
-static void open_element (struct listing *listing, mortise_vertex_t vertex)
+static void open_element (struct roster *roster, mortise_vertex_t vertex)
 {
-    text_put (listing->out, listing->separator);
-    text_put (listing->out, "{\"id\": ");
-    text_int (listing->out,
-              mortise_vertex_id (listing->subject->graph, vertex));
-    put_up (listing, vertex);
-    listing->separator = ", ";
+    text_put (roster->out, roster->separator);
+    text_put (roster->out, "{\"id\": ");
+    text_int (roster->out, mortise_vertex_id (roster->subject->graph, vertex));
+    put_up (roster, vertex);
+    roster->separator = ", ";
 }
 
 static int put_domain (const mortise_graph_t *graph,
                        mortise_vertex_t vertex,
                        void *arg)
 {
-    struct listing *listing = arg;
+    struct roster *roster = arg;
 
     (void)graph;
-    open_element (listing, vertex);
-    put_tally (listing, vertex);
-    text_char (listing->out, '}');
+    open_element (roster, vertex);
+    put_tally (roster, vertex);
+    text_char (roster->out, '}');
     return 0;
 }
 
@@ -125,36 +124,36 @@ static int put_device (const mortise_graph_t *graph,
 {
     const struct layout *layout = graph->holders[vertex_holder (vertex)].layout;
     int type = layout->runs[layout_run (layout, vertex_bit (vertex))].type;
-    struct listing *listing = arg;
+    struct roster *roster = arg;
 
-    open_element (listing, vertex);
-    text_put (listing->out, ", \"held\": ");
-    put_number (listing->out, &graph->types[type],
-                held (listing->subject, vertex));
-    text_char (listing->out, '}');
+    open_element (roster, vertex);
+    text_put (roster->out, ", \"held\": ");
+    put_number (roster->out, &graph->types[type],
+                held (roster->subject, vertex));
+    text_char (roster->out, '}');
     return 0;
 }
 
-static int put_array (struct listing *listing,
+static int put_array (struct roster *roster,
                       mortise_vertex_t node,
                       const char *key,
                       const char *type,
                       mortise_visit_f put)
 {
-    const mortise_graph_t *graph = listing->subject->graph;
+    const mortise_graph_t *graph = roster->subject->graph;
 
-    text_printf (listing->out, ", \"%s\": [", key);
-    listing->separator = "";
-    if (mortise_graph_walk (graph, node, type, put, listing) < 0)
+    text_printf (roster->out, ", \"%s\": [", key);
+    roster->separator = "";
+    if (mortise_graph_walk (graph, node, type, put, roster) < 0)
         return -1;
-    text_char (listing->out, ']');
+    text_char (roster->out, ']');
     return 0;
 }
 
 int write_nodes (const struct subject *subject, struct text *out)
 {
     const mortise_graph_t *graph = subject->graph;
-    struct listing listing = {.subject = subject, .out = out};
+    struct roster roster = {.subject = subject, .out = out};
     struct text scratch = {0};
     int rc = 0;
 
@@ -166,11 +165,11 @@ int write_nodes (const struct subject *subject, struct text *out)
         put_json_name (out, graph, node, &scratch);
         text_put (out, ", \"rank\": ");
         text_int (out, graph->holders[graph->nodes[i]].rank);
-        put_up (&listing, node);
-        put_tally (&listing, node);
-        if (put_array (&listing, node, "domains", "numa", put_domain) < 0
-            || put_array (&listing, node, "cores", "core", put_device) < 0
-            || put_array (&listing, node, "gpus", "gpu", put_device) < 0)
+        put_up (&roster, node);
+        put_tally (&roster, node);
+        if (put_array (&roster, node, "domains", "numa", put_domain) < 0
+            || put_array (&roster, node, "cores", "core", put_device) < 0
+            || put_array (&roster, node, "gpus", "gpu", put_device) < 0)
             rc = -1;
         text_char (out, '}');
     }

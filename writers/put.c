@@ -74,12 +74,23 @@ void names_add (struct names *names,
     text_put (&names->list, name);
 }
 
-void names_finish (struct names *names, struct text *out)
+const char *names_lend (struct names *names, struct text *out)
 {
     names_flush (names);
-    put_plain (out, lend_text (&names->list, out));
+    return lend_text (&names->list, out);
+}
+
+void names_free (struct names *names)
+{
+    hosts_destroy (names->hosts);
     text_free (&names->list);
     text_free (&names->name);
+}
+
+void names_finish (struct names *names, struct text *out)
+{
+    put_plain (out, names_lend (names, out));
+    names_free (names);
 }
 
 void put_number (struct text *out, const struct type *type, int64_t amount)

@@ -11,6 +11,7 @@
 #include "traverser/entries.h"
 #include "util/bits.h"
 #include "util/text.h"
+#include "writers/listing.h"
 
 /* What is to be written: a graph, alone or with what is held in it. */
 struct subject {
@@ -18,6 +19,7 @@ struct subject {
     const mortise_matcher_t *matcher;     /* for all its jobs, or NULL */
     const mortise_placement_t *placement; /* for one job, or NULL */
     uint64_t id;                          /* that job's */
+    const struct listing *listing;        /* the vertices to name, or NULL */
 };
 
 int write_tree (const struct subject *subject, struct text *out);
@@ -26,6 +28,13 @@ int write_nodes (const struct subject *subject, struct text *out);
 int write_jgf (const struct subject *subject, struct text *out);
 int write_table (const struct subject *subject, struct text *out);
 int write_slots (const struct subject *subject, struct text *out);
+int write_simple (const struct subject *subject, struct text *out);
+int write_pretty_simple (const struct subject *subject, struct text *out);
+int write_jgf_shorthand (const struct subject *subject, struct text *out);
+int write_rlite (const struct subject *subject, struct text *out);
+int write_rv1 (const struct subject *subject, struct text *out);
+int write_rv1_nosched (const struct subject *subject, struct text *out);
+int write_rv1_shorthand (const struct subject *subject, struct text *out);
 
 /* Whether the vertex is itself marked down. */
 static inline bool holder_down (const struct holder *holder, uint32_t bit)
@@ -56,8 +65,9 @@ void put_json_name (struct text *out,
                     mortise_vertex_t vertex,
                     struct text *scratch);
 
-/* Names on their way to a hostlist for people. A zeroed struct has none, and
- * names_finish() ends its life, passing any failure to 'out'.
+/* Names on their way to a hostlist. A zeroed struct has none. names_lend()
+ * gives the list as lend_text() would. names_finish() writes it for people and
+ * frees it.
  */
 struct names {
     struct text list;
@@ -68,6 +78,8 @@ struct names {
 void names_add (struct names *names,
                 const mortise_graph_t *graph,
                 mortise_vertex_t vertex);
+const char *names_lend (struct names *names, struct text *out);
+void names_free (struct names *names);
 void names_finish (struct names *names, struct text *out);
 
 /* An amount as a bare number: bytes, or a count. */

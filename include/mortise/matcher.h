@@ -170,6 +170,17 @@ MORTISE_EXPORT int mortise_matcher_write (const mortise_matcher_t *matcher,
                                           FILE *stream,
                                           mortise_error_t *error);
 
+/* Write the vertices that meet 'expression', such as "status=up and
+ * sched-now=free", with their ancestors. 'format' is one of Fluxion's formats
+ * for placements. If no vertex meets it, nothing is written. Fails with EINVAL,
+ * giving the column, if the expression is malformed.
+ */
+MORTISE_EXPORT int mortise_matcher_find (const mortise_matcher_t *matcher,
+                                         const char *expression,
+                                         const char *format,
+                                         FILE *stream,
+                                         mortise_error_t *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,208 @@
+/* The walk that makes a listing, and the listing of a placement. */
+
+#include "writers/listing.h"
+
+#include <stdlib.h>
+
+#include "util/bits.h"
+
+struct walk {
+    struct listing *listing;
+    const struct chooser *chooser;
+    void *arg;
+    uint64_t *seen;            /* holders */
+    ARRAY (struct mark) marks; /* of the holder last entered */
+};
+
+static int visit (struct walk *walk, struct listed entry, unsigned above);
+
+static int visit_runs (struct walk *walk,
+                       const struct listed *parent,
+                       unsigned above)
+{
+    uint32_t holder = vertex_holder (parent->vertex);
+    const struct run *runs = walk->listing->graph->holders[holder].layout->runs;
+    struct listed child = {.parent = parent->vertex,
+                           .depth = parent->depth + 1};
+
+    for (uint32_t r = parent->run + 1; r < runs[parent->run].end;
+         r = runs[r].end) {
+        child.run = r;
+        for (uint32_t n = 0; n < runs[r].count; n++) {
+            child.vertex = vertex_make (holder, runs[r].bit + n);
+            if (visit (walk, child, above) < 0)
+                return -1;
+        }
+    }
+    return 0;
+}
+
+static int enter (struct walk *walk,
+                  uint32_t holder,
+                  const struct listed *parent,
+                  unsigned above)
+{
+    uint32_t nbits = walk->listing->graph->holders[holder].layout->nbits;
+    struct listed entry = {.vertex = vertex_make (holder, 0),
+                           .parent = parent->vertex,
+                           .depth = parent->depth + 1};
+
+    if (array_reserve (&walk->marks, nbits) < 0)
+        return -1;
+    memset (walk->marks.at, 0, nbits * sizeof (struct mark));
+    walk->chooser->mark (walk->arg, holder, walk->marks.at);
+    bits_set (walk->seen, holder, holder + 1);
+    return visit (walk, entry, above);
+}
+
+static int visit_holders (struct walk *walk,
+                          const struct listed *parent,
+                          unsigned above)
+{
+    const mortise_graph_t *graph = walk->listing->graph;
+    const struct holder *holder =
+        &graph->holders[vertex_holder (parent->vertex)];
+
+    for (uint32_t i = 0; i < holder->nchildren; i++) {
+        const struct link *link = &graph->children[holder->first_child + i];
+
+        if (link->subsystem != walk->listing->subsystem
+            || bits_test (walk->seen, link->child)
+            || (walk->chooser->follows
+                && !walk->chooser->follows (walk->arg, link, above)))
+            continue;
+        if (enter (walk, link->child, parent, above) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* The layout comes before child holders, whose marks replace its own. */
+static int visit (struct walk *walk, struct listed entry, unsigned above)
+{
+    struct listing *listing = walk->listing;
+    struct mark mark = walk->marks.at[vertex_bit (entry.vertex)];
+    size_t before = listing->entries.count;
+
+    if ((listing->subsystem == GRAPH_CONTAINMENT
+         && visit_runs (walk, &entry, above | mark.flags) < 0)
+        || (entry.run == 0
+            && visit_holders (walk, &entry, above | mark.flags) < 0))
+        return -1;
+    entry.share = mark.share;
+    if (!walk->chooser->chooses (walk->arg, &entry, mark.flags, above)
+        && listing->entries.count == before)
+        return 0;
+    if (array_reserve (&listing->entries, 1) < 0)
+        return -1;
+    listing->entries.at[listing->entries.count++] = entry;
+    return 0;
+}
+
+int listing_fill (struct listing *listing,
+                  const struct chooser *chooser,
+                  void *arg)
+{
+    const mortise_graph_t *graph = listing->graph;
+    uint32_t root = graph->subsystems[listing->subsystem].root;
+    struct listed outside = {.vertex = MORTISE_NO_VERTEX};
+    struct walk walk = {.listing = listing, .chooser = chooser, .arg = arg};
+    int rc;
+
+    if (root == NO_HOLDER)
+        return 0;
+    walk.seen = calloc (bits_words (graph->nholders), sizeof (uint64_t));
+    rc = walk.seen ? enter (&walk, root, &outside, 0) : -1;
+    free (walk.seen);
+    free (walk.marks.at);
+    return rc;
+}
+
+/* A holder's part in a placement. */
+struct stop {
+    const struct portion *portion; /* or NULL */
+    uint32_t parent;               /* if it is on the way */
+    bool on_way;                   /* to a listed pick */
+};
+
+struct tour {
+    const mortise_placement_t *placement;
+    struct stop *stops; /* by holder */
+};
+
+static bool follows_route (void *arg, const struct link *link, unsigned above)
+{
+    const struct tour *tour = arg;
+    const struct stop *stop = &tour->stops[link->child];
+
+    return stop->on_way ? stop->parent == link->parent : above & PICK_SUBTREE;
+}
+
+static void mark_picks (void *arg, uint32_t holder, struct mark *marks)
+{
+    const struct tour *tour = arg;
+    const struct portion *portion = tour->stops[holder].portion;
+
+    for (uint32_t i = 0; portion && i < portion->count; i++) {
+        const struct pick *pick = &tour->placement->picks[portion->first + i];
+
+        for (uint32_t bit = pick->bit; bit < pick->bit + pick->count; bit++) {
+            marks[bit].flags |= pick->flags;
+            marks[bit].share += pick->share;
+        }
+    }
+}
+
+static bool chooses_picked (void *arg,
+                            struct listed *entry,
+                            unsigned flags,
+                            unsigned above)
+{
+    (void)arg;
+    entry->implied = above & PICK_HELD;
+    entry->exclusive = entry->implied || flags & (PICK_HELD | PICK_LISTED);
+    if (above & PICK_SUBTREE)
+        entry->share = 0;
+    return flags & PICK_LISTED || above & PICK_SUBTREE;
+}
+
+static void trace_route (const struct tour *tour, uint32_t holder)
+{
+    const mortise_placement_t *placement = tour->placement;
+
+    while (holder != NO_HOLDER && !tour->stops[holder].on_way) {
+        struct stop *stop = &tour->stops[holder];
+
+        stop->on_way = true;
+        stop->parent = stop->portion ? stop->portion->parent : NO_HOLDER;
+        if (stop->parent == NO_HOLDER)
+            stop->parent =
+                graph_parent (placement->graph, holder, placement->subsystem);
+        holder = stop->parent;
+    }
+}
+
+int listing_of_placement (struct listing *listing,
+                          const mortise_placement_t *placement)
+{
+    static const struct chooser chooser = {follows_route, mark_picks,
+                                           chooses_picked};
+    struct tour tour = {
+        placement,
+        calloc ((size_t)placement->graph->nholders + 1, sizeof (struct stop))};
+    int rc;
+
+    *listing = (struct listing){.graph = placement->graph,
+                                .subsystem = placement->subsystem};
+    if (!tour.stops)
+        return -1;
+    for (uint32_t i = 0; i < placement->nportions; i++)
+        tour.stops[placement->portions[i].holder].portion =
+            &placement->portions[i];
+    for (uint32_t i = 0; i < placement->npicks; i++)
+        if (placement->picks[i].flags & PICK_LISTED)
+            trace_route (&tour, placement->picks[i].holder);
+    rc = listing_fill (listing, &chooser, &tour);
+    free (tour.stops);
+    return rc;
+}

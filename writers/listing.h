@@ -1,0 +1,77 @@
+/* The vertices that Fluxion's formats name: some that were chosen, and their
+ * ancestors. Each appears once, after everything that is listed beneath it.
+ */
+
+#ifndef WRITERS_LISTING_H
+#define WRITERS_LISTING_H
+
+#include "traverser/placement.h"
+#include "util/array.h"
+
+struct listed {
+    mortise_vertex_t vertex;
+    mortise_vertex_t parent; /* MORTISE_NO_VERTEX for the root */
+    int64_t share;           /* an amount; 0 for the whole vertex */
+    uint32_t run;
+    uint8_t depth; /* 1 for the root */
+    bool exclusive;
+    bool implied; /* a job holds its parent, so a shorthand leaves it out */
+};
+
+/* Release it by freeing 'entries.at', even if it could not be filled. */
+struct listing {
+    const mortise_graph_t *graph;
+    uint32_t subsystem;
+    ARRAY (struct listed) entries;
+};
+
+/* What a chooser knows of one vertex. The flags mean what it likes. */
+struct mark {
+    unsigned flags;
+    int64_t share;
+};
+
+/* In these calls, 'above' is the union of the flags of a vertex's ancestors. */
+struct chooser {
+    /* Whether to go down an edge between holders. If NULL, always. */
+    bool (*follows) (void *arg, const struct link *link, unsigned above);
+
+    /* Fill in a holder's marks, which are by bit and start as zeros. */
+    void (*mark) (void *arg, uint32_t holder, struct mark *marks);
+
+    /* Whether the vertex is listed for its own sake. Either way, this sets the
+     * entry's 'exclusive' and 'implied'.
+     */
+    bool (*chooses) (void *arg,
+                     struct listed *entry,
+                     unsigned flags,
+                     unsigned above);
+};
+
+/* Fill a listing that has its graph and subsystem, going down from the root.
+ * What is in layouts belongs to containment alone.
+ */
+int listing_fill (struct listing *listing,
+                  const struct chooser *chooser,
+                  void *arg);
+
+/* What the job asked for. */
+int listing_of_placement (struct listing *listing,
+                          const mortise_placement_t *placement);
+
+/* The vertices that meet a find expression, all of them as exclusive. */
+int listing_of_find (struct listing *listing,
+                     const mortise_matcher_t *matcher,
+                     const char *expression,
+                     mortise_error_t *error);
+
+static inline const struct run *listed_run (const mortise_graph_t *graph,
+                                            const struct listed *entry)
+{
+    const struct holder *holder =
+        &graph->holders[vertex_holder (entry->vertex)];
+
+    return &holder->layout->runs[entry->run];
+}
+
+#endif

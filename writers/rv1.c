@@ -1,0 +1,151 @@
+/* R version 1 (Flux RFC 20) of a placement, a listing or a whole graph, with or
+ * without the "scheduling" key of RFC 40.
+ */
+
+#include <stdlib.h>
+
+#include "writers/jgf.h"
+#include "writers/ranks.h"
+
+static int gather_placement (struct holdings *holdings,
+                             const mortise_placement_t *placement)
+{
+    if (array_reserve (&holdings->list, placement->nportions) < 0)
+        return -1;
+    for (uint32_t i = 0; i < placement->nportions; i++) {
+        const struct portion *portion = &placement->portions[i];
+
+        if (holdings_add (holdings, &placement->picks[portion->first],
+                          portion->count)
+            < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int gather_vertex (struct holdings *holdings,
+                          mortise_vertex_t vertex,
+                          uint32_t run,
+                          struct pick *pick)
+{
+    *pick = (struct pick){vertex_holder (vertex), run, vertex_bit (vertex), 1,
+                          .flags = PICK_HELD};
+    return holdings_add (holdings, pick, 1);
+}
+
+/* A pick would cover what is beneath it, so only cores and GPUs become one. */
+static int gather_listing (struct holdings *holdings,
+                           const struct listing *listing,
+                           struct pick *picks)
+{
+    const mortise_graph_t *graph = listing->graph;
+    uint64_t types = type_mask (graph_type (graph, "core"))
+                     | type_mask (graph_type (graph, "gpu"));
+
+    for (size_t i = 0; i < listing->entries.count; i++) {
+        const struct listed *entry = &listing->entries.at[i];
+
+        if (types & type_mask (listed_run (graph, entry)->type)
+            && gather_vertex (holdings, entry->vertex, entry->run, picks++) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int gather_graph (struct holdings *holdings, struct pick *picks)
+{
+    for (uint32_t h = 0; h < holdings->graph->nholders; h++)
+        if (gather_vertex (holdings, vertex_make (h, 0), 0, &picks[h]) < 0)
+            return -1;
+    return 0;
+}
+
+/* 'picks' is set to any that had to be made, for the caller to free. */
+static int gather (struct holdings *holdings,
+                   const struct subject *subject,
+                   struct pick **picks)
+{
+    const struct listing *listing = subject->listing;
+    size_t count = listing ? listing->entries.count : subject->graph->nholders;
+
+    if (subject->placement)
+        return gather_placement (holdings, subject->placement);
+    if (!(*picks = calloc (count + 1, sizeof (struct pick))))
+        return -1;
+    return listing ? gather_listing (holdings, listing, *picks)
+                   : gather_graph (holdings, *picks);
+}
+
+static int put_ranks (const struct subject *subject,
+                      enum ranks_detail detail,
+                      struct text *out)
+{
+    struct holdings holdings = {.graph = subject->graph};
+    struct pick *picks = NULL;
+    int rc = gather (&holdings, subject, &picks);
+
+    if (rc == 0)
+        rc = ranks_write (&holdings, detail, out);
+    free (holdings.list.at);
+    free (picks);
+    return rc;
+}
+
+/* All of R up to the end of "execution". A time of 0 is unset. */
+static int put_execution (const struct subject *subject, struct text *out)
+{
+    const mortise_placement_t *job = subject->placement;
+
+    text_put (out, "{\"version\": 1, \"execution\": {");
+    if (put_ranks (subject, job ? RANKS_FOR_JOB : RANKS_ALL, out) < 0)
+        return -1;
+    if (job && job->nslots > 0) {
+        text_put (out, ", \"nslots\": ");
+        text_int (out, job->nslots);
+    }
+    text_put (out, ", \"starttime\": ");
+    text_real (out, job ? job->start : 0);
+    text_put (out, ", \"expiration\": ");
+    text_real (out, job && job->duration > 0 ? job->start + job->duration : 0);
+    text_char (out, '}');
+    return 0;
+}
+
+int write_rlite (const struct subject *subject, struct text *out)
+{
+    int rc = put_ranks (subject, RANKS_LITE, out);
+
+    text_char (out, '\n');
+    return rc;
+}
+
+int write_rv1_nosched (const struct subject *subject, struct text *out)
+{
+    int rc = put_execution (subject, out);
+
+    text_put (out, "}\n");
+    return rc;
+}
+
+static int write_scheduled (const struct subject *subject,
+                            enum jgf_extent extent,
+                            struct text *out)
+{
+    if (put_execution (subject, out) < 0)
+        return -1;
+    text_put (out, ", \"scheduling\": ");
+    if (jgf_put (subject, extent, out) < 0)
+        return -1;
+    text_put (out, "}\n");
+    return 0;
+}
+
+int write_rv1 (const struct subject *subject, struct text *out)
+{
+    return write_scheduled (subject, JGF_FULL, out);
+}
+
+int write_rv1_shorthand (const struct subject *subject, struct text *out)
+{
+    return write_scheduled (subject, JGF_SHORTHAND, out);
+}

@@ -1,0 +1,57 @@
+/* A listing as indented lines: Fluxion's simple and pretty_simple. */
+
+#include "writers/writers.h"
+
+static void put_line (struct text *out,
+                      const mortise_graph_t *graph,
+                      const struct listed *entry,
+                      const char *mode,
+                      struct text *name)
+{
+    const struct class *class =
+        &graph->classes[listed_run (graph, entry)->class];
+
+    text_put (out, "      ");
+    for (int level = 0; level < entry->depth; level++)
+        text_put (out, "---");
+    name->length = 0;
+    graph_name (graph, entry->vertex, name);
+    put_plain (out, lend_text (name, out));
+    text_char (out, '[');
+    if (entry->share)
+        text_real (out, (double)entry->share * (double)class->size
+                            / (double)class->capacity);
+    else
+        text_int (out, class->size);
+    text_char (out, ':');
+    text_put (out, mode);
+    text_put (out, "]\n");
+}
+
+int write_simple (const struct subject *subject, struct text *out)
+{
+    struct text name = {0};
+
+    for (size_t i = 0; i < subject->listing->entries.count; i++) {
+        const struct listed *entry = &subject->listing->entries.at[i];
+
+        put_line (out, subject->graph, entry, entry->exclusive ? "x" : "s",
+                  &name);
+    }
+    text_free (&name);
+    return 0;
+}
+
+int write_pretty_simple (const struct subject *subject, struct text *out)
+{
+    struct text name = {0};
+
+    for (size_t i = subject->listing->entries.count; i > 0; i--) {
+        const struct listed *entry = &subject->listing->entries.at[i - 1];
+
+        put_line (out, subject->graph, entry,
+                  entry->exclusive ? "exclusive" : "shared", &name);
+    }
+    text_free (&name);
+    return 0;
+}
