@@ -346,6 +346,11 @@ int builder_set_chunked (mortise_builder_t *builder, int item)
     return 0;
 }
 
+void builder_set_line (mortise_builder_t *builder, int item, int line)
+{
+    builder->items.at[item].line = line;
+}
+
 int builder_add_chunks (mortise_builder_t *builder,
                         int parent,
                         const char *type,

@@ -38,6 +38,9 @@ mortise_graph_t *builder_finish (const mortise_builder_t *builder,
                                  mortise_vertex_t *vertices,
                                  mortise_error_t *error);
 
+/* Say where a valid item was read from, for when it is refused. */
+void builder_set_line (mortise_builder_t *builder, int item, int line);
+
 __attribute__ ((format (printf, 2, 3))) void builder_warn (
     const mortise_builder_t *builder,
     const char *format,

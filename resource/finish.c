@@ -14,11 +14,12 @@ int draft_refuse (const struct draft *draft,
     const struct item *culprit = &draft->items[item];
 
     if (culprit->name || culprit->id < 0)
-        return error_set (
-            draft->error, EINVAL, "%.100s '%.200s' %s", culprit->type,
+        return error_at (
+            draft->error, culprit->line, 0, "%.100s '%.200s' %s", culprit->type,
             culprit->name ? culprit->name : culprit->basename, complaint);
-    return error_set (draft->error, EINVAL, "%.100s '%.200s%" PRId64 "' %s",
-                      culprit->type, culprit->basename, culprit->id, complaint);
+    return error_at (draft->error, culprit->line, 0,
+                     "%.100s '%.200s%" PRId64 "' %s", culprit->type,
+                     culprit->basename, culprit->id, complaint);
 }
 
 void *draft_calloc (struct draft *draft, size_t count, size_t size)

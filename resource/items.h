@@ -30,6 +30,7 @@ struct item {
     int64_t count;
     int64_t size;
     int rank;           /* of its first vertex, or -1 */
+    int line;           /* of the text that it was read from, or 0 */
     uint32_t original;  /* whose contents it repeats, or NO_ITEM */
     uint32_t nrepeats;  /* of it */
     uint32_t nparents;  /* in containment */

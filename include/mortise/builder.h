@@ -106,6 +106,17 @@ MORTISE_EXPORT int mortise_builder_describe (mortise_builder_t *builder,
                                              const char *hosts,
                                              mortise_error_t *error);
 
+/* Add the graph in 'text'. 'format' is "jgf", "rv1", "rv1exec" (R, ignoring its
+ * scheduling key), "hwloc", or NULL to recognise it from the content. JGF has a
+ * root of its own; other nodes go under the root as for discovery. A cycle is
+ * found only by mortise_builder_finish(), which gives its line.
+ */
+MORTISE_EXPORT int mortise_builder_read (mortise_builder_t *builder,
+                                         const char *text,
+                                         size_t size,
+                                         const char *format,
+                                         mortise_error_t *error);
+
 /* Make the graph. Fails with EINVAL, naming the vertex, unless each subsystem
  * has one root and no cycle.
  */
