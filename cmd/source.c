@@ -11,6 +11,7 @@
 #include "cmd/input.h"
 #include "cmd/report.h"
 #include "util/array.h"
+#include "util/error.h"
 #include "util/hostlist.h"
 #include "util/quantity.h"
 
@@ -18,9 +19,9 @@
 
 const struct option_spec source_options[] = {
     {"load", 'L', OPTION_LIST, AT (files), "FILE",
-     "hwloc XML: a file, a folder or -; may be repeated"},
+     "a graph's file, a folder of XML or -; may be repeated"},
     {"load-format", 'f', OPTION_WORD, AT (format), "NAME",
-     "hwloc (default: recognised from the content)"},
+     "hwloc, jgf, rv1 or rv1exec (default: by content)"},
     {"cluster", 0, OPTION_WORD, AT (cluster), "SHAPE",
      "a described cluster, such as node=4/core=8"},
     {"hosts", 0, OPTION_WORD, AT (hosts), "HOSTLIST",
@@ -62,7 +63,36 @@ static int read_hwloc (const struct load *load,
                                      load->source->hosts, error);
 }
 
+/* Byte order marks and the zeros of UTF-16 may come before the brace. */
+static bool is_json (const struct input *input)
+{
+    size_t i = 0;
+
+    while (i < input->size
+           && strchr (" \t\r\n\xef\xbb\xbf\xfe\xff", input->text[i]))
+        i++;
+    return input->text[i] == '{';
+}
+
+static int read_json (const struct load *load,
+                      const struct input *input,
+                      mortise_error_t *error)
+{
+    const char *format = load->source->format;
+
+    if (load->source->hosts)
+        return error_set (error, EINVAL,
+                          "JGF and R name their own nodes, so --hosts cannot "
+                          "repeat them");
+    if (format && strcmp (format, "rv1exec_force") == 0)
+        format = "rv1exec";
+    return mortise_builder_read (load->builder, input->text, input->size,
+                                 format, error);
+}
+
 static const struct reader readers[] = {
+    {"jgf", is_json, read_json},     {"rv1", is_json, read_json},
+    {"rv1exec", is_json, read_json}, {"rv1exec_force", is_json, read_json},
     {"hwloc", is_hwloc, read_hwloc},
 };
 
@@ -90,7 +120,7 @@ static int add_input (struct load *load, const struct input *input)
 
     if (!reader && !(reader = reader_for (input)))
         return fail ("%s: %s", input->name,
-                     input->size ? "not an hwloc XML topology" : "it is empty");
+                     input->size ? "not hwloc XML, JGF or R" : "it is empty");
     load->file = input->name;
     rc = reader->read (load, input, &error);
     load->file = NULL;
@@ -252,6 +282,19 @@ static int check (const struct source *source)
     return source->hosts ? check_hosts (source->hosts) : 0;
 }
 
+/* A line means something only if there is no doubt about its file. */
+static void report_unfinished (const struct load *load,
+                               const mortise_error_t *error)
+{
+    if (error->line > 0 && load->files_read == 1) {
+        const char *path = load->source->files.at[0];
+
+        fail_in_file (strcmp (path, "-") ? path : "standard input", error);
+    } else {
+        report ("%s", error->text);
+    }
+}
+
 mortise_graph_t *source_load (const struct source *source)
 {
     struct load load = {.source = source};
@@ -266,7 +309,7 @@ mortise_graph_t *source_load (const struct source *source)
     }
     if (configure (&load) == 0 && add_resources (&load) == 0
         && !(graph = mortise_builder_finish (load.builder, &error)))
-        report ("%s", error.text);
+        report_unfinished (&load, &error);
     mortise_builder_destroy (load.builder);
     return graph;
 }

@@ -91,7 +91,7 @@ test_expect_success 'the tree of a large cluster is folded' '
 test_expect_success 'a file that cannot be loaded is named, with the cause' '
     rejects "absent.xml: No such file" graph -L absent.xml &&
     rejects "empty: no .xml files" graph -L empty &&
-    rejects "site/notes.txt: not an hwloc" graph -L site/notes.txt &&
+    rejects "site/notes.txt: not hwloc XML" graph -L site/notes.txt &&
     rejects "standard input: it is empty" graph -L - </dev/null
 '
 

@@ -186,7 +186,8 @@ static int complete_node (struct reader *r, mortise_error_t *error)
         node->basename = node->type;
     if (node->id == NOT_AN_ID)
         node->id = default_id (node, r->uniq_id);
-    if (node->path)
+    /* Without a name, Fluxion prints basename and id whatever the path. */
+    if (node->path && (node->name || node->id < 0))
         node->name = name_in_path (node->path, node->name);
     node->properties = r->properties.at;
     node->nproperties = r->properties.count;

@@ -12,7 +12,7 @@ struct jgf_node {
     const char *key; /* by which edges name it */
     const char *type;
     const char *basename;
-    const char *name; /* the last part of 'path'; NULL if basename and id */
+    const char *name; /* NULL if basename and id */
     const char *path; /* in containment, else in another subsystem, or NULL */
     const char *unit;
     int64_t id;
