@@ -147,8 +147,14 @@ static bool continues (const struct pick *last, const struct pick *pick)
            && last->label == pick->label && last->flags == pick->flags;
 }
 
-/* Hold the outermost of the sorted picks, and join neighbours that are alike.
- */
+static bool repeats (const struct pick *last, const struct pick *pick)
+{
+    return last->holder == pick->holder && last->bit == pick->bit
+           && last->count == pick->count && !last->share && !pick->share
+           && last->slot == pick->slot;
+}
+
+/* Hold the outermost of the sorted picks, and join those that are alike. */
 static void settle (struct placement_draft *draft)
 {
     struct pick *picks = draft->picks.at;
@@ -173,6 +179,8 @@ static void settle (struct placement_draft *draft)
         }
         if (count > 0 && continues (&picks[count - 1], &pick))
             picks[count - 1].count += pick.count;
+        else if (count > 0 && repeats (&picks[count - 1], &pick))
+            picks[count - 1].flags |= pick.flags;
         else
             picks[count++] = pick;
     }

@@ -12,6 +12,7 @@
 #include "resource/readers/elements.h"
 #include "resource/readers/rset.h"
 #include "util/error.h"
+#include "util/quantity.h"
 
 struct reader {
     struct claims *claims;
@@ -70,6 +71,39 @@ static int find_parent (struct reader *reader,
     return 0;
 }
 
+/* The amount in one 'unit' of the class, or 0 if it has no such unit. */
+static int64_t scale_of (const mortise_graph_t *graph,
+                         const struct class *class,
+                         const char *unit)
+{
+    if (!*unit || strcmp (unit, class->unit) == 0)
+        return class->capacity / class->size;
+    return graph->types[class->type].bytes ? unit_bytes (unit)
+                                           : strcmp (unit, "m") == 0;
+}
+
+static int find_share (struct reader *reader,
+                       const struct jgf_node *node,
+                       struct claim *claim)
+{
+    const mortise_graph_t *graph = reader->graph;
+    const struct class *class =
+        &graph->classes[run_of (graph, claim->vertex)->class];
+    int64_t scale = scale_of (graph, class, node->unit);
+
+    if (!scale || node->size > class->capacity / scale)
+        return error_at (reader->error, node->place.line, node->place.column,
+                         "%s has size %" PRId64 "%s, not %" PRId64 "%s",
+                         node->path, class->size, class->unit, node->size,
+                         node->unit);
+    if (node->size > 0 && node->size * scale < class->capacity
+        && is_leaf (graph, claim->vertex)) {
+        claim->share = node->size * scale;
+        claim->held = true;
+    }
+    return 0;
+}
+
 static int claim_element (const struct jgf_node *node, void *arg)
 {
     struct reader *reader = arg;
@@ -79,7 +113,6 @@ static int claim_element (const struct jgf_node *node, void *arg)
                           .subtree = reader->shorthand};
     int line = node->place.line;
     int column = node->place.column;
-    const struct class *class;
 
     if (!node->path)
         return error_at (reader->error, line, column, "vertex %s has no path",
@@ -88,17 +121,8 @@ static int claim_element (const struct jgf_node *node, void *arg)
     if (claim.vertex == MORTISE_NO_VERTEX)
         return error_at (reader->error, line, column, "%s is not in the graph",
                          node->path);
-    class = &graph->classes[run_of (graph, claim.vertex)->class];
-    if (node->size > class->size)
-        return error_at (reader->error, line, column,
-                         "%s has size %" PRId64 ", not %" PRId64, node->path,
-                         class->size, node->size);
-    if (node->size > 0 && node->size < class->size
-        && is_leaf (graph, claim.vertex)) {
-        claim.share = class->capacity / class->size * node->size;
-        claim.held = true;
-    }
-    if (find_parent (reader, node->path, &claim) < 0)
+    if (find_share (reader, node, &claim) < 0
+        || find_parent (reader, node->path, &claim) < 0)
         return -1;
     return add_claim (reader, claim);
 }
@@ -108,6 +132,32 @@ static int claim_elements (struct reader *reader, const char *text, size_t size)
     static const struct jgf_visitor visitor = {.node = claim_element};
 
     return jgf_scan (text, size, &visitor, reader, reader->error);
+}
+
+static bool is_shorthand (const char *writer)
+{
+    return writer && strcmp (writer, "fluxion:jgf_shorthand") == 0;
+}
+
+static int read_writer (struct scan *scan, void *writer)
+{
+    if (strcmp (scan->key, "writer") != 0)
+        return scan_skip (scan);
+    return scan_string (scan, writer);
+}
+
+static int claim_graph (struct reader *reader, const char *text, size_t size)
+{
+    struct arena strings = {0};
+    const char *writer = NULL;
+    struct scan scan;
+    int rc = scan_open (&scan, text, size, &strings, reader->error);
+
+    if (rc == 0)
+        rc = scan_object (&scan, read_writer, (void *)&writer);
+    reader->shorthand = is_shorthand (writer);
+    arena_free (&strings);
+    return rc < 0 ? -1 : claim_elements (reader, text, size);
 }
 
 static int claim_whole (struct reader *reader, mortise_vertex_t vertex)
@@ -216,7 +266,7 @@ static int claim_set (struct reader *reader, const char *text, size_t size)
     int rc = rset_parse (&set, text, size, reader->error);
 
     if (rc == 0 && set.has_graph) {
-        reader->shorthand = set.writer && strstr (set.writer, "shorthand");
+        reader->shorthand = is_shorthand (set.writer);
         rc = claim_elements (reader, text, size);
     }
     for (size_t i = 0; rc == 0 && !set.has_graph && i < set.hosts.count; i++)
@@ -240,5 +290,5 @@ int claims_read (struct claims *claims,
     if (dialect == DIALECT_NONE)
         return error_set (error, EINVAL, "expected R or JGF");
     return dialect == DIALECT_R ? claim_set (&reader, text, size)
-                                : claim_elements (&reader, text, size);
+                                : claim_graph (&reader, text, size);
 }

@@ -216,6 +216,20 @@ static void released_ranks_are_free_and_the_rest_is_kept (void **state)
     }
 }
 
+static void a_cluster_held_whole_gives_up_racks (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of (RACKS);
+
+    (void)state;
+    assert_true (submit (matcher, 1, "cluster{x}/slot/core", 0, 10) == 0);
+    assert_int_equal (mortise_release_ranks (matcher, 1, "0,3", NULL), 0);
+    assert_ranks (matcher, 1, "1-2");
+    assert_true (available (matcher, "ssd") == 0);
+    assert_true (submit (matcher, 2, "slot=2/node", 0, 10) == 0);
+    assert_ranks (matcher, 2, "0,3");
+    mortise_matcher_destroy (matcher);
+}
+
 static void a_bad_rank_releases_nothing (void **state)
 {
     mortise_matcher_t *matcher = matcher_of (RACKS);
@@ -273,32 +287,32 @@ static void what_r_or_jgf_names_is_held (void **state)
         const char *text;
         const char *ranks;
         double nodes, cores, ssd; /* that stay free */
-    } jobs[] =
-        {
-            {R (RANKS ("0,3", "'core':'1-2'"), "node[0,3]"), "0,3", 4, 12,
-             200e9},
-            {R (RANKS ("1", "'core':'0-3','gpu':'0-1'"), "node1"), "1", 4, 12,
-             200e9},
-            {R (RANKS ("1", "'core':'0-3','gpu':'0-1','memory':'0-3'"),
-                "node1"),
-             "1", 3, 12, 200e9},
-            {R (RANKS ("2", "'socket':'1','core':'0,3'"), "node2"), "2", 4, 13,
-             200e9},
-            {JGF (VERTEX ("node", "/rack0/node1", "") "," VERTEX (
-                 "core", "/rack0/node1/socket0/core1", HELD)),
-             "1", 4, 15, 200e9},
-            {JGF (VERTEX ("core", "/rack0/node1/socket0/core1",
-                          HELD) "," VERTEX ("node", "/rack0/node1", HELD)),
-             "1", 3, 12, 200e9},
-            {JGF (VERTEX ("rack", "/rack1", HELD)), "2-3", 2, 8, 100e9},
-            {JGF (VERTEX ("ssd", "/rack0/ssd0", HELD "'size':30,")), "", 4, 16,
-             170e9},
-            {"{'version':1,'execution':{'R_lite':[" RANKS (
-                 "0", "'core':'0'") "],'nodelist':['node0']},'scheduling'"
-                                    ":" JGF (VERTEX ("node", "/rack0/node0",
-                                                     HELD)) "}",
-             "0", 3, 12, 200e9},
-        };
+    } jobs[] = {
+        {R (RANKS ("0,3", "'core':'1-2'"), "node[0,3]"), "0,3", 4, 12, 200e9},
+        {R (RANKS ("1", "'core':'0-3','gpu':'0-1'"), "node1"), "1", 4, 12,
+         200e9},
+        {R (RANKS ("1", "'core':'0-3','gpu':'0-1','memory':'0-3'"), "node1"),
+         "1", 3, 12, 200e9},
+        {R (RANKS ("2", "'socket':'1','core':'0,3'"), "node2"), "2", 4, 13,
+         200e9},
+        {JGF (VERTEX ("node", "/rack0/node1", "") "," VERTEX (
+             "core", "/rack0/node1/socket0/core1", HELD)),
+         "1", 4, 15, 200e9},
+        {JGF (VERTEX ("core", "/rack0/node1/socket0/core1",
+                      HELD) "," VERTEX ("node", "/rack0/node1", HELD)),
+         "1", 3, 12, 200e9},
+        {JGF (VERTEX ("core", "/rack0/node0/socket0/core0",
+                      HELD "'size':250,'unit':'m',")),
+         "0", 4, 15.75, 200e9},
+        {JGF (VERTEX ("rack", "/rack1", HELD)), "2-3", 2, 8, 100e9},
+        {JGF (VERTEX ("ssd", "/rack0/ssd0", HELD "'size':30,")), "", 4, 16,
+         170e9},
+        {"{'version':1,'execution':{'R_lite':[" RANKS (
+             "0",
+             "'core':'0'") "],'nodelist':['node0']},'scheduling'"
+                           ":" JGF (VERTEX ("node", "/rack0/node0", HELD)) "}",
+         "0", 3, 12, 200e9},
+    };
     mortise_matcher_t *matcher = matcher_of (RACKS);
     mortise_error_t error;
 
@@ -331,7 +345,7 @@ static void what_is_not_in_the_graph_is_named (void **state)
         {JGF (VERTEX ("node", "/rack0/node2", HELD)),
          "/cluster0/rack0/node2 is not in"},
         {JGF (VERTEX ("ssd", "/rack0/ssd0", HELD "'size':101,")),
-         "has size 100, not 101"},
+         "has size 100GB, not 101"},
     };
     mortise_matcher_t *matcher = matcher_of (RACKS);
     mortise_error_t error;
@@ -373,6 +387,7 @@ int main (void)
         cmocka_unit_test (reservations_are_released_together),
         cmocka_unit_test (an_end_moves_unless_a_job_is_in_the_way),
         cmocka_unit_test (released_ranks_are_free_and_the_rest_is_kept),
+        cmocka_unit_test (a_cluster_held_whole_gives_up_racks),
         cmocka_unit_test (a_bad_rank_releases_nothing),
         cmocka_unit_test (what_r_or_jgf_names_is_held),
         cmocka_unit_test (what_is_not_in_the_graph_is_named),
