@@ -44,3 +44,4 @@ dist_check_SCRIPTS += t/t0004-match.t
 dist_check_SCRIPTS += t/t0005-exports.t
 dist_check_SCRIPTS += t/t0006-formats.t
 dist_check_SCRIPTS += t/t0010-examples.t
+dist_check_SCRIPTS += t/t0020-json-graphs.t

@@ -1,0 +1,170 @@
+#!/bin/sh
+
+test_description='Graphs are read from JGF and R'
+
+. "$(dirname "$0")/setup.sh"
+
+# vertex KEY TYPE [MEMBERS], edge SOURCE TARGET [MEMBERS]: a line each.
+vertex() {
+    echo "{\"id\": \"$1\", \"metadata\": {\"type\": \"$2\"${3:+, $3}}},"
+}
+edge() {
+    echo "{\"source\": \"$1\", \"target\": \"$2\"${3:+, \"metadata\": {$3\}}},"
+}
+
+# graph VERTICES EDGES: with the first vertex on line 2.
+graph() {
+    printf '{"graph": {"nodes": [\n%s\n], "edges": [\n%s\n]}}\n' \
+        "${1%,}" "${2%,}"
+}
+
+# rset RANKS CHILDREN HOSTS [SCHEDULING]
+rset() {
+    cat <<EOF
+{"version": 1, "execution": {
+  "R_lite": [{"rank": "$1", "children": {$2}}],
+  "nodelist": ["$3"], "properties": {"fast": "0"}}${4:+, \"scheduling\": $4}}
+EOF
+}
+
+# has TYPE FILTER EXPECTED: of the vertices of that type in the JGF in 'out'.
+has() {
+    json_is ".graph.nodes[].metadata | select(.type == \"$1\") | $2" "$3"
+}
+
+reloads() {
+    mortise graph "$@" -F jgf >first.json &&
+        mortise graph -L first.json -F jgf >second.json &&
+        test_cmp first.json second.json
+}
+
+V=$(
+    vertex 0 cluster
+    vertex 1 node '"name": "n007", "rank": 4, "properties": {"a": "\u00e9"}'
+    vertex 2 node '"name": "n008", "rank": 5, "status": 1'
+    vertex 3 core
+    vertex 4 core '"id": 0'
+)
+E=$(edge 0 1 && edge 0 2 && edge 1 3 && edge 2 4)
+graph "$V" "$E" >small.json
+
+test_expect_success 'absent keys have defaults' '
+    exits 0 graph -L small.json -F jgf &&
+    has node "[.id, .rank, .status, .size, .properties.a]" \
+        "[7,4,0,1,\"é\"] [8,5,1,1,null]" &&
+    has core .paths.containment "/cluster0/n007/core3 /cluster0/n008/core0"
+'
+
+test_expect_success 'a dump loads back to itself' '
+    reloads -L small.json &&
+    reloads --cluster "rack=2/[ssd=2{size:9,unit:GB};node=2/[core=2;memory=1]]"
+'
+
+test_expect_success 'key order, line ends and encoding do not matter' '
+    mortise graph -L small.json -F jgf >plain &&
+    jq -S . small.json | sed "s/\$/\r/" >sorted.json &&
+    { printf "\357\273\277" && cat small.json; } >bom.json &&
+    iconv -f UTF-8 -t UTF-16 sorted.json >wide.json &&
+    { printf "\376\377" && iconv -f UTF-8 -t UTF-16BE sorted.json; } >big.json &&
+    cat plain plain plain plain >all &&
+    for file in sorted bom wide big; do
+        mortise graph -L $file.json -F jgf
+    done >out &&
+    test_cmp all out
+'
+
+test_expect_success 'subsystems and second parents are kept, back edges not' '
+    graph "$V$(vertex 5 pdu && vertex 6 ssd)" "$E$(
+        edge 5 1 "\"subsystem\": \"power\"" &&
+        edge 5 2 "\"name\": {\"power\": \"supplies_to\"}" &&
+        edge 1 0 "\"name\": {\"containment\": \"in\"}" &&
+        edge 2 0 "\"relationship\": \"in\"" &&
+        edge 1 6 && edge 2 6)" >power.json &&
+    exits 0 graph -L power.json -F jgf &&
+    has node .paths.power "/pdu5/n007 /pdu5/n008" &&
+    json_is ".graph.edges | length" 8 &&
+    reloads -L power.json
+'
+
+test_expect_success 'bad structure is refused with its name and line' '
+    graph "$V" "$E$(edge 3 1)" >bad &&
+    rejects "bad:[35]: .* is on a cycle" graph -L bad &&
+    graph "$V" "$E$(edge 1 9)" >bad &&
+    rejects "bad:11: .* no vertex has the id .9." graph -L bad &&
+    graph "$V$(vertex 1 gpu)" "$E" >bad &&
+    rejects "bad:6: duplicate vertex id .1., first used on line 3" graph -L bad
+'
+
+test_expect_success 'bad values and syntax are refused with their line' '
+    graph "$(vertex 0 cluster "\"size\": 1.5")" >bad &&
+    rejects "bad:2: size: expected a whole number" graph -L bad &&
+    graph "$(vertex 0 cluster "\"size\": 0")" >bad &&
+    rejects "bad:2: vertex .0. has a size below 1" graph -L bad &&
+    head -n 3 small.json >bad &&
+    rejects "bad:4: .* the text ends" graph -L bad &&
+    echo "{}" >bad &&
+    rejects "bad: not JGF" graph -L bad &&
+    rejects "small.json: .*--hosts" graph -L small.json --hosts "n[0-1]"
+'
+
+test_expect_success 'R gives a node for each rank' '
+    rset 0,2-3 "\"core\": \"1,3\"" "n05,x,x" >R &&
+    exits 0 graph -L R -F jgf &&
+    has node "[.name, .id, .rank, .properties.fast]" \
+        "[\"n05\",5,0,\"\"] [\"x\",-1,2,null] [\"x\",-1,3,null]" &&
+    has core .id "1 3 1 3 1 3" &&
+    reloads -L R
+'
+
+test_expect_success 'a graph in R is cut down to the hosts of R' '
+    rset 0 "\"core\": \"0\"" n008 "$(cat small.json)" >R &&
+    exits 0 graph -L R -F jgf &&
+    has node "[.name, .rank, .status, .properties.fast]" "[\"n008\",0,1,\"\"]" &&
+    has core .paths.containment /cluster0/n008/core0 &&
+    exits 0 graph -L R -f rv1exec_force -F jgf &&
+    has node .status 0
+'
+
+test_expect_success 'ranks decide if no name matches' '
+    rset 4 "\"core\": \"0\"" other "$(cat small.json)" >R &&
+    exits 0 graph -L R -F jgf &&
+    has node .name n007 &&
+    rset 9 "\"core\": \"0\"" other "$(cat small.json)" >R &&
+    rejects "R: host .other. (rank 9) is not in" graph -L R
+'
+
+cat >pool <<'EOF'
+{"writer": "TreePool", "children": [{"ranks": "7", "topo": {
+  "storage": [{"path": "/ssd", "capacity": 1.5, "unit": "GiB"}],
+  "socket": [{"numa": [{"cores": "0-1", "memory": 1}], "gpus": "0"},
+             {"numa": [{"cores": "2-3", "memory": 2}], "gpus": "1"}]}}]}
+EOF
+
+test_expect_success 'a TreePool topology arranges what R_lite has' '
+    rset 0 "\"core\": \"1-2,9\", \"gpu\": \"1\"" n0 "$(cat pool)" >R &&
+    exits 0 graph -L R --chunk 1GiB -F jgf &&
+    has core ".paths.containment[13:]" \
+        "core9 socket0/numa0/core1 socket1/numa1/core2" &&
+    has gpu ".paths.containment[13:]" socket1/gpu1 &&
+    has memory "[.id, .chunked]" "[0,true] [1,true] [2,true]" &&
+    has storage "[.size, .unit, .properties.path]" "[1536,\"MiB\",\"/ssd\"]"
+'
+
+test_expect_success 'an unknown writer leaves R_lite, with a warning' '
+    rset 0 "\"core\": \"0-1\"" n0 "{\"writer\": \"other\"}" >R &&
+    exits 0 graph -L R -F jgf &&
+    grep "warning: .*other" err &&
+    has core .id "0 1"
+'
+
+test_expect_success 'a bad R is refused with its place' '
+    rset 0-1 "\"core\": \"0\"" n0 >R &&
+    rejects "R:3: execution.nodelist: there are fewer hosts" graph -L R &&
+    rset 0 "\"core\": 4" n0 >R &&
+    rejects "R:2: execution.R_lite.0..children.core: expected an idset" \
+        graph -L R &&
+    rset 0 "\"core\": \"0\"" n0 "$(sed s/2-3/x/ pool)" >R &&
+    rejects "R:6: scheduling.*numa.0..cores: bad idset" graph -L R
+'
+
+test_done
