@@ -29,8 +29,11 @@ check_PROGRAMS += t/unit/shape
 check_PROGRAMS += t/unit/text
 check_PROGRAMS += t/unit/writers
 check_PROGRAMS += t/unit/property
+check_PROGRAMS += t/unit/edit
 
 t_unit_book_SOURCES = t/unit/book.c \
+	t/unit/invariants.c t/unit/invariants.h
+t_unit_edit_SOURCES = t/unit/edit.c \
 	t/unit/invariants.c t/unit/invariants.h
 t_unit_property_SOURCES = t/unit/property.c \
 	t/unit/invariants.c t/unit/invariants.h

@@ -145,6 +145,29 @@ bool invariants_overbooked (const mortise_matcher_t *matcher,
     return overbooked;
 }
 
+/* Whether the vertex is down, or one above it that is beneath 'top'. */
+static bool is_down (const mortise_graph_t *graph,
+                     mortise_vertex_t vertex,
+                     mortise_vertex_t top)
+{
+    for (; vertex != top; vertex = mortise_vertex_parent (graph, vertex))
+        if (!mortise_vertex_up (graph, vertex))
+            return true;
+    return false;
+}
+
+bool invariants_takes_down (const mortise_placement_t *placement)
+{
+    const struct pick *end = placement->picks + placement->npicks;
+
+    for (const struct pick *p = placement->picks; p < end; p++)
+        for (uint32_t n = 0; p->flags & PICK_LISTED && n < p->count; n++)
+            if (is_down (placement->graph, vertex_make (p->holder, p->bit + n),
+                         MORTISE_NO_VERTEX))
+                return true;
+    return false;
+}
+
 /* An inner vertex is free only if all beneath it in its layout is. */
 static bool is_idle (const struct claims *claims, const struct run *run)
 {
@@ -155,17 +178,24 @@ static bool is_idle (const struct claims *claims, const struct run *run)
 }
 
 /* Compare the ready occupancy with the claims, and total what is free. */
-static void check_occupancy (const struct occupancy *now,
+static void check_occupancy (const struct world *world,
+                             uint32_t holder,
                              const struct claims *claims,
                              int64_t *totals)
 {
+    const struct occupancy *now = world->ledger.accounts[holder].now;
+    mortise_vertex_t top = vertex_make (holder, 0);
+    bool offline = is_down (world->graph, top, MORTISE_NO_VERTEX);
+
     for (uint32_t r = 0; r < claims->layout->nruns; r++) {
         const struct run *run = &claims->layout->runs[r];
         uint32_t nopen = 0;
 
         for (uint32_t bit = run->bit; bit < run->bit + run->count; bit++) {
             const struct partial *partial = occupancy_partial (now, bit);
-            int64_t load = running_load (claims, bit);
+            int64_t load = is_down (world->graph, top + bit, top)
+                               ? run->capacity
+                               : running_load (claims, bit);
 
             assert_int_equal (bits_test (now->closed, bit), load > 0);
             if (partial)
@@ -174,7 +204,7 @@ static void check_occupancy (const struct occupancy *now,
             else
                 assert_true (load == 0 || load == run->capacity);
             nopen += !load;
-            if (!run->height || is_idle (claims, run))
+            if (!offline && (!run->height || is_idle (claims, run)))
                 totals[run->type] += run->capacity - load;
         }
         assert_int_equal (now->nopen[r], nopen);
@@ -195,8 +225,7 @@ static void check_holders (const struct world *world)
         struct claims claims;
 
         gather (&claims, world, holder, NULL);
-        check_occupancy (world->ledger.accounts[holder].now, &claims,
-                         totals[holder]);
+        check_occupancy (world, holder, &claims, totals[holder]);
         arena_free (&claims.arena);
         for (int type = 0; type < graph->ntypes; type++) {
             assert_int_equal (census_total (world->census, holder, type),

@@ -1,6 +1,6 @@
 /* What must be true of a matcher between calls, checked from first principles.
- * A breach fails the cmocka test in progress. Meant for small graphs with
- * everything up, matched in containment.
+ * A breach fails the cmocka test in progress. Meant for small graphs that are
+ * matched in containment.
  */
 
 #ifndef T_UNIT_INVARIANTS_H
@@ -13,6 +13,9 @@
  */
 bool invariants_overbooked (const mortise_matcher_t *matcher,
                             const mortise_placement_t *extra);
+
+/* Whether the placement asks for a vertex that is down, or lies beneath one. */
+bool invariants_takes_down (const mortise_placement_t *placement);
 
 /* Nothing is overbooked, and all that the matcher keeps ready equals a recount.
  * This brings the census and its indexes up to date.

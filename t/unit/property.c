@@ -1,4 +1,6 @@
-/* Seeded streams of matches and releases, on each graph under each policy. */
+/* Seeded streams of matches and releases, on each graph under each policy, with
+ * and without changes to the graph.
+ */
 
 #include <errno.h>
 #include <setjmp.h>
@@ -13,6 +15,7 @@
 
 enum {
     STEPS = 600,
+    CHANGING_STEPS = 300, /* after those */
     MAX_JOBS = 24,
 };
 
@@ -45,6 +48,7 @@ static const char *const shapes[] = {
 
 struct stream {
     mortise_matcher_t *matcher;
+    mortise_graph_t *graph; /* as it was at first */
     uint64_t random;
     double now;
     mortise_placement_t *stale; /* matched a while ago, and not booked */
@@ -58,12 +62,11 @@ static unsigned below (struct stream *stream, size_t limit)
     return (unsigned)((stream->random >> 33) % limit);
 }
 
-static mortise_matcher_t *matcher_of (const char *shape)
+static mortise_graph_t *graph_of (const char *shape)
 {
     mortise_builder_t *builder = mortise_builder_create ();
     mortise_error_t error;
     mortise_graph_t *graph;
-    mortise_matcher_t *matcher;
 
     assert_non_null (builder);
     assert_int_equal (mortise_builder_set_chunk (builder, 1 << 30), 0);
@@ -72,10 +75,8 @@ static mortise_matcher_t *matcher_of (const char *shape)
         < 0)
         fail_msg ("%s: %s", shape, error.text);
     assert_non_null (graph = mortise_builder_finish (builder, &error));
-    assert_non_null (matcher = mortise_matcher_create (graph, NULL, &error));
-    mortise_graph_destroy (graph);
     mortise_builder_destroy (builder);
-    return matcher;
+    return graph;
 }
 
 /* A placement for a random request, or NULL if there is no room. */
@@ -101,6 +102,8 @@ static mortise_placement_t *match_any (struct stream *stream)
         fail_msg ("%s: %s", shape, error.text);
     if (placement && invariants_overbooked (stream->matcher, placement))
         fail_msg ("%s was given what is taken", shape);
+    if (placement && invariants_takes_down (placement))
+        fail_msg ("%s was given what is down", shape);
     mortise_jobspec_destroy (spec);
     return placement;
 }
@@ -140,6 +143,60 @@ static void book_stale (struct stream *stream, uint64_t id)
     stream->stale = match_any (stream);
 }
 
+/* Any but the root, by reservoir sampling. */
+struct lottery {
+    struct stream *stream;
+    size_t count;
+    mortise_vertex_t winner;
+};
+
+static int draw (const mortise_graph_t *graph,
+                 mortise_vertex_t vertex,
+                 void *arg)
+{
+    struct lottery *lottery = arg;
+
+    if (vertex != mortise_graph_root (graph, NULL)
+        && !below (lottery->stream, ++lottery->count))
+        lottery->winner = vertex;
+    return 0;
+}
+
+/* Remove a vertex, or if there is none put back all that was removed. */
+static void rebuild (struct stream *stream, mortise_vertex_t vertex)
+{
+    mortise_error_t error;
+
+    mortise_placement_destroy (stream->stale);
+    stream->stale = NULL;
+    if ((vertex == MORTISE_NO_VERTEX
+             ? mortise_matcher_attach (stream->matcher, stream->graph, &error)
+             : mortise_matcher_remove (stream->matcher, &vertex, 1, &error))
+        < 0)
+        fail_msg ("%s", error.text);
+    invariants_check (stream->matcher);
+}
+
+static void change_graph (struct stream *stream)
+{
+    const mortise_graph_t *graph = mortise_matcher_graph (stream->matcher);
+    struct lottery lottery = {stream, 0, MORTISE_NO_VERTEX};
+    unsigned choice = below (stream, 8);
+
+    assert_int_equal (mortise_graph_walk (graph,
+                                          mortise_graph_root (graph, NULL),
+                                          NULL, draw, &lottery),
+                      0);
+    if (choice == 0 || lottery.count == 0)
+        rebuild (stream, MORTISE_NO_VERTEX);
+    else if (choice < 3)
+        rebuild (stream, lottery.winner);
+    else
+        assert_int_equal (mortise_matcher_set_up (stream->matcher,
+                                                  lottery.winner, choice > 4),
+                          0);
+}
+
 /* Checks are irregular, so that indexes also catch up on many changes at once.
  */
 static void step (struct stream *stream)
@@ -160,12 +217,17 @@ static void step (struct stream *stream)
 
 static void run_stream (const char *graph, const char *policy, uint64_t seed)
 {
-    struct stream stream = {.matcher = matcher_of (graph), .random = seed};
+    struct stream stream = {.graph = graph_of (graph), .random = seed};
 
+    assert_non_null (stream.matcher =
+                         mortise_matcher_create (stream.graph, NULL, NULL));
     assert_int_equal (mortise_matcher_set_policy (stream.matcher, policy, NULL),
                       0);
-    for (int i = 0; i < STEPS; i++)
+    for (int i = 0; i < STEPS + CHANGING_STEPS; i++) {
+        if (i >= STEPS && !below (&stream, 3))
+            change_graph (&stream);
         step (&stream);
+    }
     for (uint64_t id = 0; id < MAX_JOBS; id++)
         if (mortise_matcher_job (stream.matcher, id))
             assert_int_equal (mortise_release (stream.matcher, id), 0);
@@ -174,6 +236,7 @@ static void run_stream (const char *graph, const char *policy, uint64_t seed)
     assert_true (stream.nreserved + stream.nconflicts > 0);
     mortise_placement_destroy (stream.stale);
     mortise_matcher_destroy (stream.matcher);
+    mortise_graph_destroy (stream.graph);
 }
 
 /* MORTISE_TEST_SEED gives other streams. */
