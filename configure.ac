@@ -22,6 +22,22 @@ PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
 
+# The command loads igraph only when it reads GraphML, by the name that linking
+# with it would record.
+PKG_CHECK_MODULES([IGRAPH], [igraph >= 0.10])
+AC_MSG_CHECKING([for the name of igraph's shared library])
+saved_LIBS=$LIBS
+LIBS="$IGRAPH_LIBS $LIBS"
+AC_LINK_IFELSE([AC_LANG_CALL([], [igraph_version])],
+    [igraph_soname=$($OBJDUMP -p conftest$EXEEXT |
+        $AWK '/NEEDED.*libigraph/ { print $NF }')])
+LIBS=$saved_LIBS
+AC_MSG_RESULT([${igraph_soname:-none}])
+AS_IF([test -z "$igraph_soname"],
+    [AC_MSG_ERROR([igraph is needed as a shared library])])
+AC_DEFINE_UNQUOTED([IGRAPH_SONAME], ["$igraph_soname"])
+AC_CHECK_FUNC([dlopen], [], [AC_SUBST([DL_LIBS], [-ldl])])
+
 # Only "make check" needs these two, and it fails without them.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
     [AC_MSG_WARN([cmocka was not found; "make check" needs it])])

@@ -2,13 +2,19 @@
 # library linked in, so that it runs from the build tree and starts quickly.
 
 bin_PROGRAMS = mortise
-mortise_LDADD = libinternal.la
+mortise_LDADD = libinternal.la $(DL_LIBS)
 
 mortise_SOURCES =
 mortise_SOURCES += cmd/answer.c
 mortise_SOURCES += cmd/answer.h
 mortise_SOURCES += cmd/cmd.h
+mortise_SOURCES += cmd/dump.c
 mortise_SOURCES += cmd/graph.c
+mortise_SOURCES += cmd/graphml.c
+mortise_SOURCES += cmd/graphml.h
+mortise_SOURCES += cmd/grug.c
+mortise_SOURCES += cmd/igraph.c
+mortise_SOURCES += cmd/igraph.h
 mortise_SOURCES += cmd/input.c
 mortise_SOURCES += cmd/input.h
 mortise_SOURCES += cmd/jobspec.c
@@ -16,9 +22,14 @@ mortise_SOURCES += cmd/main.c
 mortise_SOURCES += cmd/match.c
 mortise_SOURCES += cmd/options.c
 mortise_SOURCES += cmd/options.h
+mortise_SOURCES += cmd/readers.h
+mortise_SOURCES += cmd/recipe.c
+mortise_SOURCES += cmd/recipe.h
 mortise_SOURCES += cmd/report.c
 mortise_SOURCES += cmd/report.h
 mortise_SOURCES += cmd/request.c
 mortise_SOURCES += cmd/request.h
 mortise_SOURCES += cmd/source.c
 mortise_SOURCES += cmd/source.h
+mortise_SOURCES += cmd/tags.c
+mortise_SOURCES += cmd/tags.h

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cmd/graphml.h"
 #include "cmd/input.h"
+#include "cmd/readers.h"
 #include "cmd/report.h"
 #include "util/array.h"
 #include "util/error.h"
@@ -21,7 +23,7 @@ const struct option_spec source_options[] = {
     {"load", 'L', OPTION_LIST, AT (files), "FILE",
      "a graph's file, a folder of XML or -; may be repeated"},
     {"load-format", 'f', OPTION_WORD, AT (format), "NAME",
-     "hwloc, jgf, rv1 or rv1exec (default: by content)"},
+     "hwloc, jgf, grug, graphml, rv1 or rv1exec"},
     {"cluster", 0, OPTION_WORD, AT (cluster), "SHAPE",
      "a described cluster, such as node=4/core=8"},
     {"hosts", 0, OPTION_WORD, AT (hosts), "HOSTLIST",
@@ -90,9 +92,47 @@ static int read_json (const struct load *load,
                                  format, error);
 }
 
+static int check_no_hosts (const struct load *load, mortise_error_t *error)
+{
+    if (load->source->hosts)
+        return error_set (error, EINVAL,
+                          "GRUG and GraphML name their own nodes, so --hosts "
+                          "cannot repeat them");
+    return 0;
+}
+
+static bool is_recipe (const struct input *input)
+{
+    return is_grug (input->text);
+}
+
+static int read_recipe (const struct load *load,
+                        const struct input *input,
+                        mortise_error_t *error)
+{
+    if (check_no_hosts (load, error) < 0)
+        return -1;
+    return grug_read (load->builder, input->text, input->size, error);
+}
+
+static bool is_dump (const struct input *input)
+{
+    return is_graphml (input->text);
+}
+
+static int read_dump (const struct load *load,
+                      const struct input *input,
+                      mortise_error_t *error)
+{
+    if (check_no_hosts (load, error) < 0)
+        return -1;
+    return dump_read (load->builder, input->text, input->size, error);
+}
+
 static const struct reader readers[] = {
-    {"jgf", is_json, read_json},     {"rv1", is_json, read_json},
-    {"rv1exec", is_json, read_json}, {"rv1exec_force", is_json, read_json},
+    {"grug", is_recipe, read_recipe}, {"graphml", is_dump, read_dump},
+    {"jgf", is_json, read_json},      {"rv1", is_json, read_json},
+    {"rv1exec", is_json, read_json},  {"rv1exec_force", is_json, read_json},
     {"hwloc", is_hwloc, read_hwloc},
 };
 

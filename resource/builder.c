@@ -338,7 +338,7 @@ int builder_set_properties (mortise_builder_t *builder,
     return 0;
 }
 
-int builder_set_chunked (mortise_builder_t *builder, int item)
+int mortise_builder_set_chunked (mortise_builder_t *builder, int item)
 {
     if (!is_item (builder, item))
         return invalid ();

@@ -22,9 +22,6 @@ int builder_add_chunks (mortise_builder_t *builder,
                         int64_t bytes,
                         int64_t *count);
 
-/* Say that the item's type was cut into chunks, as a dump records. */
-int builder_set_chunked (mortise_builder_t *builder, int item);
-
 /* Give the item these properties, which may be NULL, and no others. */
 struct properties;
 int builder_set_properties (mortise_builder_t *builder,

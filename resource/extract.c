@@ -116,7 +116,7 @@ static int describe (const struct extract *extract,
         || (graph->types[run->type].node
             && mortise_builder_set_rank (builder, item, holder->rank) < 0)
         || (graph->types[run->type].chunked
-            && builder_set_chunked (builder, item) < 0))
+            && mortise_builder_set_chunked (builder, item) < 0))
         return -1;
     return builder_set_properties (builder, item,
                                    graph_properties (graph, vertex));

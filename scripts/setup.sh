@@ -9,7 +9,8 @@
 # Packages are written DEBIAN:FEDORA, or as one name where the two agree.
 build_packages="autoconf automake libtool make gcc libc6-dev:glibc-devel pkgconf
     libhwloc-dev:hwloc-devel libhwloc-plugins:hwloc-plugins
-    libjansson-dev:jansson-devel libyaml-dev:libyaml-devel"
+    libjansson-dev:jansson-devel libyaml-dev:libyaml-devel
+    libigraph-dev:igraph-devel"
 test_packages="libcmocka-dev:libcmocka-devel sharness jq"
 
 jobs=$(nproc)

@@ -181,6 +181,27 @@ void text_json (struct text *text, const char *string)
     text_char (text, '"');
 }
 
+static bool is_noncharacter (const char *at)
+{
+    return strncmp (at, "\xef\xbf\xbe", 3) == 0
+           || strncmp (at, "\xef\xbf\xbf", 3) == 0;
+}
+
+void text_xml (struct text *text, const char *string)
+{
+    for (size_t length; *string; string += length ? length : 1) {
+        length = plain_length ((const unsigned char *)string);
+        if (strchr ("<>&\t\n\r", *string))
+            text_printf (text, "&#%d;", *string);
+        else if (*string == '"' || *string == '\\')
+            text_char (text, *string);
+        else if (length > 1 ? is_noncharacter (string) : length == 0)
+            text_put (text, "\xef\xbf\xbd");
+        else
+            text_add (text, string, length);
+    }
+}
+
 void text_printf (struct text *text, const char *format, ...)
 {
     va_list args;

@@ -57,6 +57,9 @@ void text_bytes (struct text *text, int64_t bytes);
 /* A JSON string, with its quotes. Bytes that are not UTF-8 become U+FFFD. */
 void text_json (struct text *text, const char *string);
 
+/* The content of an XML element. What XML cannot hold becomes U+FFFD. */
+void text_xml (struct text *text, const char *string);
+
 /* For anything but floating point. */
 __attribute__ ((format (printf, 2, 3))) void text_printf (struct text *text,
                                                           const char *format,

@@ -8,6 +8,7 @@ libinternal_la_SOURCES += writers/find.c
 libinternal_la_SOURCES += writers/fold.c
 libinternal_la_SOURCES += writers/fold.h
 libinternal_la_SOURCES += writers/formats.c
+libinternal_la_SOURCES += writers/graphml.c
 libinternal_la_SOURCES += writers/jgf.c
 libinternal_la_SOURCES += writers/jgf.h
 libinternal_la_SOURCES += writers/listing.c

@@ -26,6 +26,7 @@ int write_tree (const struct subject *subject, struct text *out);
 int write_dot (const struct subject *subject, struct text *out);
 int write_nodes (const struct subject *subject, struct text *out);
 int write_jgf (const struct subject *subject, struct text *out);
+int write_graphml (const struct subject *subject, struct text *out);
 int write_table (const struct subject *subject, struct text *out);
 int write_slots (const struct subject *subject, struct text *out);
 int write_simple (const struct subject *subject, struct text *out);

@@ -83,6 +83,12 @@ MORTISE_EXPORT int mortise_builder_set_property (mortise_builder_t *builder,
                                                  const char *key,
                                                  const char *value);
 
+/* Say that the item's type is a pool that was cut into chunks, as a dump
+ * records. A count of that type without a unit then means GiB.
+ */
+MORTISE_EXPORT int mortise_builder_set_chunked (mortise_builder_t *builder,
+                                                int item);
+
 /* Add nodes of the hwloc XML topology in 'xml', or of this machine if 'xml' is
  * NULL: one for each name in the hostlist 'hosts', or if that is NULL one with
  * the topology's own host name. With MORTISE_NO_PARENT they go under the root,

@@ -96,7 +96,7 @@ static int set_attributes (mortise_builder_t *builder,
         || (named && mortise_builder_set_name (builder, item, node->name) < 0)
         || mortise_builder_set_size (builder, item, node->size, node->unit) < 0
         || mortise_builder_set_up (builder, item, !node->down) < 0
-        || (node->chunked && builder_set_chunked (builder, item) < 0))
+        || (node->chunked && mortise_builder_set_chunked (builder, item) < 0))
         return -1;
     for (size_t i = 0; i < node->nproperties; i++)
         if (mortise_builder_set_property (builder, item,

@@ -1,0 +1,197 @@
+/* A whole graph in GraphML, written as it is walked.
+ *
+ * Properties are one JSON object, because GraphML's readers cannot tell an
+ * empty value from none, and XML cannot hold control characters.
+ */
+
+#include <stdlib.h>
+
+#include "writers/writers.h"
+
+struct graphml {
+    const mortise_graph_t *graph;
+    struct text *out;
+    int64_t *numbers; /* of each holder; the rest of its layout follows it */
+    struct text scratch;
+};
+
+static void put_header (struct text *out)
+{
+    static const struct {
+        const char *domain;
+        const char *name;
+        const char *type;
+        const char *fallback;
+    } keys[] = {
+        {"node", "type", "string", NULL},
+        {"node", "basename", "string", NULL},
+        {"node", "name", "string", NULL},
+        {"node", "id", "long", NULL},
+        {"node", "size", "long", NULL},
+        {"node", "unit", "string", NULL},
+        {"node", "rank", "int", "-1"},
+        {"node", "status", "int", "0"},
+        {"node", "chunked", "boolean", "false"},
+        {"node", "properties", "string", NULL},
+        {"edge", "subsystem", "string", "containment"},
+    };
+
+    text_put (out,
+              "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+              "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n");
+    for (size_t i = 0; i < sizeof (keys) / sizeof (keys[0]); i++) {
+        text_printf (out,
+                     "<key id=\"%s\" for=\"%s\" attr.name=\"%s\" "
+                     "attr.type=\"%s\">",
+                     keys[i].name, keys[i].domain, keys[i].name, keys[i].type);
+        if (keys[i].fallback)
+            text_printf (out, "<default>%s</default>", keys[i].fallback);
+        text_put (out, "</key>\n");
+    }
+    text_put (out, "<graph edgedefault=\"directed\">\n");
+}
+
+static void open_data (struct text *out, const char *key)
+{
+    text_put (out, "<data key=\"");
+    text_put (out, key);
+    text_put (out, "\">");
+}
+
+static void put_string (struct text *out, const char *key, const char *value)
+{
+    open_data (out, key);
+    text_xml (out, value);
+    text_put (out, "</data>");
+}
+
+static void put_integer (struct text *out, const char *key, int64_t value)
+{
+    open_data (out, key);
+    text_int (out, value);
+    text_put (out, "</data>");
+}
+
+static void put_reference (struct graphml *graphml,
+                           const char *attribute,
+                           mortise_vertex_t vertex)
+{
+    text_put (graphml->out, attribute);
+    text_put (graphml->out, "=\"n");
+    text_int (graphml->out,
+              graphml->numbers[vertex_holder (vertex)] + vertex_bit (vertex));
+    text_char (graphml->out, '"');
+}
+
+static void put_properties (struct graphml *graphml, mortise_vertex_t vertex)
+{
+    const struct properties *properties =
+        graph_properties (graphml->graph, vertex);
+    struct text *json = &graphml->scratch;
+
+    if (!properties || properties->count == 0)
+        return;
+    json->length = 0;
+    for (uint32_t i = 0; i < properties->count; i++) {
+        text_put (json, i ? ", " : "{");
+        text_json (json, properties->at[i].key);
+        text_put (json, ": ");
+        text_json (json, properties->at[i].value);
+    }
+    text_char (json, '}');
+    put_string (graphml->out, "properties", lend_text (json, graphml->out));
+}
+
+static void put_vertex (struct graphml *graphml, uint32_t h, uint32_t bit)
+{
+    const mortise_graph_t *graph = graphml->graph;
+    const struct holder *holder = &graph->holders[h];
+    const struct run *run =
+        &holder->layout->runs[layout_run (holder->layout, bit)];
+    mortise_vertex_t vertex = vertex_make (h, bit);
+    struct text *out = graphml->out;
+
+    put_reference (graphml, "<node id", vertex);
+    text_char (out, '>');
+    put_string (out, "type", graph->types[run->type].name);
+    put_string (out, "basename", bit ? run->basename : holder->basename);
+    graphml->scratch.length = 0;
+    graph_name (graph, vertex, &graphml->scratch);
+    put_string (out, "name", lend_text (&graphml->scratch, out));
+    put_integer (out, "id", mortise_vertex_id (graph, vertex));
+    put_integer (out, "size", graph->classes[run->class].size);
+    put_string (out, "unit", graph->classes[run->class].unit);
+    if (holder->rank >= 0)
+        put_integer (out, "rank", holder->rank);
+    if (holder_down (holder, bit))
+        put_integer (out, "status", 1);
+    if (graph->types[run->type].chunked)
+        put_string (out, "chunked", "true");
+    put_properties (graphml, vertex);
+    text_put (out, "</node>\n");
+}
+
+static void put_edge (struct graphml *graphml,
+                      mortise_vertex_t parent,
+                      mortise_vertex_t child,
+                      uint32_t subsystem)
+{
+    put_reference (graphml, "<edge source", parent);
+    put_reference (graphml, " target", child);
+    if (subsystem == GRAPH_CONTAINMENT) {
+        text_put (graphml->out, "/>\n");
+        return;
+    }
+    text_char (graphml->out, '>');
+    put_string (graphml->out, "subsystem",
+                graphml->graph->subsystems[subsystem].name);
+    text_put (graphml->out, "</edge>\n");
+}
+
+/* Edges go by subsystem and then by child, so that the subsystems, and each
+ * vertex's parents, are read back in the same order.
+ */
+static void put_edges (struct graphml *graphml, uint32_t subsystem)
+{
+    const mortise_graph_t *graph = graphml->graph;
+
+    for (uint32_t h = 0; h < graph->nholders && !graphml->out->failure; h++) {
+        const struct holder *holder = &graph->holders[h];
+
+        for (uint32_t i = 0; i < holder->nparents; i++) {
+            const struct link *link = &graph->parents[holder->first_parent + i];
+
+            if (link->subsystem == subsystem)
+                put_edge (graphml, vertex_make (link->parent, 0),
+                          vertex_make (h, 0), subsystem);
+        }
+        if (subsystem != GRAPH_CONTAINMENT)
+            continue;
+        for (uint32_t bit = 1; bit < holder->layout->nbits; bit++)
+            put_edge (graphml,
+                      mortise_vertex_parent (graph, vertex_make (h, bit)),
+                      vertex_make (h, bit), subsystem);
+    }
+}
+
+int write_graphml (const struct subject *subject, struct text *out)
+{
+    const mortise_graph_t *graph = subject->graph;
+    int64_t *numbers = calloc ((size_t)graph->nholders + 1, sizeof (*numbers));
+    struct graphml graphml = {.graph = graph, .out = out, .numbers = numbers};
+
+    if (!numbers)
+        return -1;
+    for (uint32_t h = 0; h < graph->nholders; h++)
+        numbers[h + 1] = numbers[h] + graph->holders[h].layout->nbits;
+    put_header (out);
+    for (uint32_t h = 0; h < graph->nholders && !out->failure; h++)
+        for (uint32_t bit = 0; bit < graph->holders[h].layout->nbits; bit++)
+            put_vertex (&graphml, h, bit);
+    for (uint32_t s = 0; s < graph->nsubsystems; s++)
+        put_edges (&graphml, s);
+    text_put (out, "</graph>\n</graphml>\n");
+    text_free (&graphml.scratch);
+    free (numbers);
+    return 0;
+}
