@@ -38,6 +38,15 @@ AS_IF([test -z "$igraph_soname"],
 AC_DEFINE_UNQUOTED([IGRAPH_SONAME], ["$igraph_soname"])
 AC_CHECK_FUNC([dlopen], [], [AC_SUBST([DL_LIBS], [-ldl])])
 
+AC_ARG_WITH([libedit],
+    [AS_HELP_STRING([--without-libedit], [no line editing in "mortise query"])])
+AS_IF([test "$with_libedit" != no], [
+    PKG_CHECK_MODULES([EDIT], [libedit],
+        [AC_DEFINE([HAVE_LIBEDIT], [1], [Define to edit lines with libedit.])],
+        [AS_IF([test "$with_libedit" = yes],
+            [AC_MSG_ERROR([libedit was not found])])])
+])
+
 # Only "make check" needs these two, and it fails without them.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
     [AC_MSG_WARN([cmocka was not found; "make check" needs it])])

@@ -2,7 +2,7 @@
 # library linked in, so that it runs from the build tree and starts quickly.
 
 bin_PROGRAMS = mortise
-mortise_LDADD = libinternal.la $(DL_LIBS)
+mortise_LDADD = libinternal.la $(DL_LIBS) $(EDIT_LIBS)
 
 mortise_SOURCES =
 mortise_SOURCES += cmd/answer.c
@@ -22,6 +22,18 @@ mortise_SOURCES += cmd/main.c
 mortise_SOURCES += cmd/match.c
 mortise_SOURCES += cmd/options.c
 mortise_SOURCES += cmd/options.h
+mortise_SOURCES += cmd/query/commands.c
+mortise_SOURCES += cmd/query/edit.c
+mortise_SOURCES += cmd/query/inspect.c
+mortise_SOURCES += cmd/query/jobs.c
+mortise_SOURCES += cmd/query/jobs.h
+mortise_SOURCES += cmd/query/lines.c
+mortise_SOURCES += cmd/query/lines.h
+mortise_SOURCES += cmd/query/place.c
+mortise_SOURCES += cmd/query/query.c
+mortise_SOURCES += cmd/query/release.c
+mortise_SOURCES += cmd/query/session.c
+mortise_SOURCES += cmd/query/session.h
 mortise_SOURCES += cmd/readers.h
 mortise_SOURCES += cmd/recipe.c
 mortise_SOURCES += cmd/recipe.h

@@ -23,5 +23,6 @@ struct command {
 extern const struct command graph_command;
 extern const struct command jobspec_command;
 extern const struct command match_command;
+extern const struct command query_command;
 
 #endif

@@ -12,6 +12,7 @@ static const struct command *const commands[] = {
     &graph_command,
     &match_command,
     &jobspec_command,
+    &query_command,
 };
 
 static void print_help (FILE *stream)

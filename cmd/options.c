@@ -50,22 +50,23 @@ static int append (struct words *list, const char *word)
     return 0;
 }
 
-/* Whether 'word' is this option. If so, '*value' is the value that is part of
- * the word, or NULL.
+/* Whether 'word', less its dashes, is this option. If so, '*value' is the rest
+ * of the word, or NULL.
  */
 static bool spells (const char *word,
+                    bool is_long,
                     const struct option_spec *spec,
                     const char **value)
 {
     size_t length = strlen (spec->name);
 
-    if (word[1] != '-') {
-        *value = word[2] ? word + 2 : NULL;
-        return word[1] == spec->letter;
+    if (!is_long) {
+        *value = word[1] ? word + 1 : NULL;
+        return word[0] == spec->letter;
     }
-    if (strncmp (word + 2, spec->name, length) != 0)
+    if (strncmp (word, spec->name, length) != 0)
         return false;
-    word += 2 + length;
+    word += length;
     *value = *word == '=' ? word + 1 : NULL;
     return *word == '=' || *word == '\0';
 }
@@ -94,17 +95,38 @@ static int store (const struct option_spec *spec,
     return used;
 }
 
-/* Take the option words[0]. Returns as store() does. */
+static const struct option_group *find_option (const struct option_group *group,
+                                               const char *word,
+                                               bool is_long,
+                                               const struct option_spec **spec,
+                                               const char **value)
+{
+    for (; group->title; group++)
+        for (*spec = group->specs; (*spec)->name; (*spec)++)
+            if (spells (word, is_long, *spec, value))
+                return group;
+    return NULL;
+}
+
+/* Take the option words[0], or each in a run of letters such as -de. Returns as
+ * store() does.
+ */
 static int take_option (const struct command *command,
                         const struct option_group *groups,
                         char **words)
 {
+    const struct option_group *group;
+    const struct option_spec *spec;
+    bool is_long = words[0][1] == '-';
+    const char *name = words[0] + (is_long ? 2 : 1);
     const char *value;
 
-    for (const struct option_group *group = groups; group->title; group++)
-        for (const struct option_spec *spec = group->specs; spec->name; spec++)
-            if (spells (words[0], spec, &value))
-                return store (spec, group->values, value, words[1]);
+    while ((group = find_option (groups, name, is_long, &spec, &value))) {
+        if (is_long || spec->kind != OPTION_FLAG || !value)
+            return store (spec, group->values, value, words[1]);
+        store (spec, group->values, NULL, NULL);
+        name = value;
+    }
     return fail ("unknown option '%s'; try 'mortise %s --help'", words[0],
                  command->name);
 }

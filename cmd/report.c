@@ -22,6 +22,9 @@ void report (const char *format, ...)
     for (char *c = message; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7f')
             *c = '?';
+
+    /* Where both streams go to one place, keep them in order. */
+    fflush (stdout);
     fprintf (stderr, "mortise: %s\n", message);
 }
 

@@ -12,6 +12,10 @@
 const struct option_spec request_options[] = {
     {"time", 0, OPTION_WORD, offsetof (struct requests, time), "FSD",
      "the duration where none is given: 90s, 1.5h"},
+    {"requires", 0, OPTION_LIST, offsetof (struct requests, constraints),
+     "EXPR", "only such nodes: 'ssd and not host:n[0-3]'"},
+    {"exclusive", 0, OPTION_FLAG, offsetof (struct requests, exclusive), NULL,
+     "use only idle nodes, and hold them whole"},
     {0},
 };
 
@@ -26,7 +30,7 @@ int fail_in_request (const struct request *request,
 /* Shapes have slashes too. Going by the look of a word, and not only by what
  * exists, lets a mistyped file be reported as missing.
  */
-static bool names_a_file (const char *word)
+bool looks_like_file (const char *word)
 {
     static const char *const suffixes[] = {".json", ".yaml", ".yml"};
 
@@ -35,7 +39,13 @@ static bool names_a_file (const char *word)
     for (size_t i = 0; i < ARRAY_SIZE (suffixes); i++)
         if (path_ends_with (word, suffixes[i]))
             return true;
-    return access (word, F_OK) == 0 && !path_is_folder (word);
+    return false;
+}
+
+static bool names_a_file (const char *word)
+{
+    return looks_like_file (word)
+           || (access (word, F_OK) == 0 && !path_is_folder (word));
 }
 
 static int read_request (struct request *request)
@@ -62,6 +72,22 @@ static int default_duration (mortise_jobspec_t *spec, double seconds)
     return 0;
 }
 
+static int restrict_nodes (mortise_jobspec_t *spec,
+                           const struct requests *requests)
+{
+    mortise_error_t error;
+
+    for (size_t i = 0; i < requests->constraints.count; i++) {
+        const char *text = requests->constraints.at[i];
+
+        if (mortise_jobspec_require (spec, text, &error) < 0)
+            return fail_in_argument ("--requires", text, &error);
+    }
+    if (requests->exclusive && mortise_jobspec_set_exclusive (spec, true) < 0)
+        return fail_errno ("--exclusive");
+    return 0;
+}
+
 int requests_load (struct requests *requests)
 {
     mortise_error_t error;
@@ -80,7 +106,8 @@ int requests_load (struct requests *requests)
             return fail_nomem ();
         *request = (struct request){.word = requests->words.at[i]};
         if (read_request (request) < 0
-            || default_duration (request->spec, seconds) < 0)
+            || default_duration (request->spec, seconds) < 0
+            || restrict_nodes (request->spec, requests) < 0)
             return -1;
     }
     return 0;
@@ -92,4 +119,5 @@ void requests_free (struct requests *requests)
         mortise_jobspec_destroy (requests->list.at[i].spec);
     free (requests->list.at);
     free (requests->words.at);
+    free (requests->constraints.at);
 }

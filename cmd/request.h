@@ -20,6 +20,8 @@ struct request {
 struct requests {
     struct words words;
     const char *time;
+    struct words constraints;
+    bool exclusive;
     ARRAY (struct request) list;
 };
 
@@ -28,6 +30,9 @@ extern const struct option_spec request_options[];
 /* Read every request. There must be at least one. */
 int requests_load (struct requests *requests);
 void requests_free (struct requests *requests);
+
+/* Whether a word is written as only a path would be. */
+bool looks_like_file (const char *word);
 
 /* Report what is wrong with a request. Returns -1. */
 int fail_in_request (const struct request *request,

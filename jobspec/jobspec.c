@@ -152,6 +152,7 @@ void mortise_jobspec_destroy (mortise_jobspec_t *spec)
         return;
     constraint_release (spec->constraint);
     json_decref (spec->document);
+    json_decref (spec->required);
     arena_free (&spec->arena);
     free (spec);
     errno = saved;
@@ -169,6 +170,67 @@ int mortise_jobspec_set_duration (mortise_jobspec_t *spec, double seconds)
         return -1;
     }
     spec->duration = seconds;
+    return 0;
+}
+
+int mortise_jobspec_set_exclusive (mortise_jobspec_t *spec, bool exclusive)
+{
+    spec->exclusive = exclusive;
+    return 0;
+}
+
+static json_t *present_constraints (const mortise_jobspec_t *spec)
+{
+    json_t *attributes = json_object_get (spec->document, "attributes");
+    json_t *system = json_object_get (attributes, "system");
+
+    return spec->required ? spec->required
+                          : json_object_get (system, "constraints");
+}
+
+/* A conjunction is extended, so that many requirements do not nest deeply. */
+static json_t *conjoin (json_t *present, json_t *added)
+{
+    json_t *terms = json_object_get (present, "and");
+    json_t *all;
+
+    if (json_object_size (present) == 0)
+        return json_incref (added);
+    if (!terms || json_object_size (present) > 1)
+        return json_pack ("{s[OO]}", "and", present, added);
+    all = json_array ();
+    if (json_array_extend (all, terms) < 0
+        || json_array_append (all, added) < 0) {
+        json_decref (all);
+        return NULL;
+    }
+    return json_pack ("{so}", "and", all);
+}
+
+int mortise_jobspec_require (mortise_jobspec_t *spec,
+                             const char *query,
+                             mortise_error_t *error)
+{
+    struct source source = {.error = error};
+    struct where top = {.source = &source};
+    const struct constraint *constraint;
+    json_t *added = requires_compile (query, error);
+    json_t *required;
+
+    if (!added)
+        return -1;
+    required = conjoin (present_constraints (spec), added);
+    json_decref (added);
+    if (!required)
+        return error_nomem (error);
+    if (read_constraint (&spec->arena, &top, required, &constraint) < 0) {
+        json_decref (required);
+        return -1;
+    }
+    constraint_release (spec->constraint);
+    json_decref (spec->required);
+    spec->constraint = constraint;
+    spec->required = required;
     return 0;
 }
 
@@ -194,6 +256,21 @@ static json_t *own_mapping (json_t *parent, const char *key)
     return json_object_set_new (parent, key, copy) < 0 ? NULL : copy;
 }
 
+static int lay_settings (const mortise_jobspec_t *spec, json_t *system)
+{
+    json_t *mortise = json_object_get (system, "mortise");
+
+    if (spec->required
+        && json_object_set (system, "constraints", spec->required) < 0)
+        return -1;
+    if ((spec->exclusive || json_object_get (mortise, "exclusive"))
+        && json_object_set_new (own_mapping (system, "mortise"), "exclusive",
+                                json_boolean (spec->exclusive))
+               < 0)
+        return -1;
+    return json_object_set_new (system, "duration", json_real (spec->duration));
+}
+
 static int add_piece (const char *bytes, size_t length, void *out)
 {
     text_add (out, bytes, length);
@@ -208,7 +285,7 @@ char *mortise_jobspec_encode (const mortise_jobspec_t *spec)
         own_mapping (own_mapping (document, "attributes"), "system");
     struct text out = {0};
 
-    if (json_object_set_new (system, "duration", json_real (spec->duration)) < 0
+    if (lay_settings (spec, system) < 0
         || json_dump_callback (document, add_piece, &out, flags) < 0)
         out.failure = ENOMEM;
     json_decref (document);

@@ -54,6 +54,7 @@ struct mortise_jobspec {
     bool exclusive;                      /* hold whole every node it uses */
 
     struct json_t *document; /* what the above was read from */
+    struct json_t *required; /* replaces its constraints, unless NULL */
     struct arena arena;
 };
 

@@ -40,6 +40,9 @@ int read_constraint (struct arena *arena,
                      json_t *value,
                      const struct constraint **constraint);
 
+/* The RFC 31 constraint that an RFC 35 query stands for, or NULL. */
+json_t *requires_compile (const char *text, mortise_error_t *error);
+
 /* Release what a constraint holds outside its arena. Accepts NULL. */
 void constraint_release (const struct constraint *constraint);
 

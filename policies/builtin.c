@@ -8,12 +8,6 @@
 #include "util/array.h"
 #include "util/error.h"
 
-#define POLICY(...)                                                            \
-    {                                                                          \
-        .abi = MORTISE_POLICY_ABI, .size = sizeof (struct mortise_policy_ops), \
-        __VA_ARGS__                                                            \
-    }
-
 /* clang-format off */
 static const struct mortise_policy_ops policies[] = {
     POLICY (.name = "numa", .order = MORTISE_ORDER_BEST_FIT),
@@ -44,6 +38,8 @@ const struct mortise_policy_ops *policy_builtin (const char *name,
     for (size_t i = 0; i < ARRAY_SIZE (policies); i++)
         if (strcmp (policies[i].name, name) == 0)
             return &policies[i];
+    if (strchr (name, '='))
+        return policy_custom (name, error);
     error_set (error, EINVAL,
                "unknown policy '%s'; try numa, numa-strict, locality, low, "
                "high or first",

@@ -32,6 +32,18 @@ MORTISE_EXPORT double mortise_jobspec_duration (const mortise_jobspec_t *spec);
 MORTISE_EXPORT int mortise_jobspec_set_duration (mortise_jobspec_t *spec,
                                                  double seconds);
 
+/* Use only nodes that meet 'query', in the syntax of RFC 35, as well as any
+ * constraint that the jobspec has already. A bare word is a property; the
+ * operators are properties, host (or hosts, hostlist) and rank (or ranks).
+ */
+MORTISE_EXPORT int mortise_jobspec_require (mortise_jobspec_t *spec,
+                                            const char *query,
+                                            mortise_error_t *error);
+
+/* Whether to use only idle nodes, and hold each of them whole. */
+MORTISE_EXPORT int mortise_jobspec_set_exclusive (mortise_jobspec_t *spec,
+                                                  bool exclusive);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,50 @@
+#include "cmd/query/jobs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct job *jobs_prepare (struct jobs *jobs, uint64_t id, const char *origin)
+{
+    size_t size = strlen (origin) + 1;
+    struct job *job;
+
+    if (idmap_reserve (&jobs->by_id) < 0
+        || !(job = arena_calloc (&jobs->arena, 1, sizeof (*job) + size)))
+        return NULL;
+    job->id = id;
+    memcpy (job->origin, origin, size);
+    return job;
+}
+
+void jobs_add (struct jobs *jobs, struct job *job)
+{
+    idmap_put (&jobs->by_id, job->id, job);
+}
+
+static int compare_ids (const void *a, const void *b)
+{
+    const struct job *const *left = a;
+    const struct job *const *right = b;
+
+    return ((*left)->id > (*right)->id) - ((*left)->id < (*right)->id);
+}
+
+const struct job **jobs_sorted (const struct jobs *jobs)
+{
+    size_t count = jobs->by_id.count;
+    const struct job **list = calloc (count + 1, sizeof (struct job *));
+    size_t cursor = 0;
+
+    if (!list)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        list[i] = idmap_next (&jobs->by_id, &cursor);
+    qsort (list, count, sizeof (struct job *), compare_ids);
+    return list;
+}
+
+void jobs_free (struct jobs *jobs)
+{
+    idmap_free (&jobs->by_id);
+    arena_free (&jobs->arena);
+}

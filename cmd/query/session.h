@@ -1,0 +1,69 @@
+/* A session of "mortise query", and the commands that act on it. */
+
+#ifndef CMD_QUERY_SESSION_H
+#define CMD_QUERY_SESSION_H
+
+#include <mortise/base.h>
+
+#include "cmd/query/jobs.h"
+#include "util/array.h"
+
+#define RULE "INFO: =============================\n"
+
+struct session {
+    mortise_matcher_t *matcher;
+    const char *subsystem; /* that the matcher descends; NULL is containment */
+    const char *format;    /* of placements, and of what 'find' finds */
+    int match_flags;       /* for every match */
+    FILE *out;             /* for answers */
+    bool timed;            /* read the clock, and print what it says */
+    bool explains;         /* someone is there to read why a job is refused */
+    bool ended;
+
+    struct jobs jobs;
+    uint64_t next_id;
+    ARRAY (char *) words; /* of the line being carried out */
+    ARRAY (char) file;    /* the last one read, followed by a NUL */
+};
+
+/* Replace the session's 'file'. Returns -1 with errno, and reports nothing. */
+int session_read (struct session *session, const char *path);
+
+/* Seconds from some fixed moment, or 0 if the session is not timed. */
+double session_clock (const struct session *session);
+
+/* Read a whole number that is not negative. 'what' names it in a message. */
+int parse_number (const char *what, const char *word, uint64_t *number);
+
+/* Fail unless 'word' is among 'choices', which are written "one, two". */
+int check_choice (const char *what, const char *word, const char *choices);
+
+/* Carry out a line of input, which is cut into words in place. */
+void session_execute (struct session *session, char *line);
+
+/* A command gets its arguments, as many as its row in the table of commands
+ * allows, followed by NULL. One that fails has changed nothing.
+ */
+typedef int query_f (struct session *session, char **args);
+
+/* place.c */
+query_f query_match, query_update;
+
+/* release.c */
+query_f query_cancel, query_partial_cancel;
+
+/* edit.c */
+query_f query_attach, query_remove, query_set_property, query_set_status;
+
+/* inspect.c */
+query_f query_find, query_get_property, query_get_status;
+query_f query_list, query_info, query_stat, query_cat;
+
+/* The vertex at 'path'. If there is none, the answer is 'lament' and the path,
+ * and this gives MORTISE_NO_VERTEX.
+ */
+mortise_vertex_t session_lookup (const struct session *session,
+                                 const char *path,
+                                 const char *lament);
+
+#endif
