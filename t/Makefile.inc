@@ -48,3 +48,5 @@ dist_check_SCRIPTS += t/t0005-exports.t
 dist_check_SCRIPTS += t/t0006-formats.t
 dist_check_SCRIPTS += t/t0010-examples.t
 dist_check_SCRIPTS += t/t0020-json-graphs.t
+dist_check_SCRIPTS += t/t0020-query.t
+dist_check_SCRIPTS += t/t0021-requires.t
