@@ -8,16 +8,34 @@
 #include "traverser/matcher.h"
 #include "util/error.h"
 
-/* As in Fluxion, what is recovered is listed only in containment. */
+static int add_holder (const mortise_graph_t *graph,
+                       mortise_vertex_t vertex,
+                       void *draft)
+{
+    static const struct pick like = {.slot = NO_SLOT};
+
+    (void)graph;
+    return vertex_bit (vertex) ? 0 : draft_add_vertex (draft, vertex, &like);
+}
+
+/* A draft covers only what lies beneath a vertex in the matcher's subsystem, so
+ * in any other than containment, what the vertex contains is added here. As in
+ * Fluxion, none of it is then listed.
+ */
 static int add_claim (struct placement_draft *draft, const struct claim *claim)
 {
     struct pick like = {.share = claim->share, .slot = NO_SLOT};
 
-    if (draft->terrain->containment)
-        like.flags = PICK_LISTED | (claim->subtree ? PICK_SUBTREE : 0);
     if (draft_route (draft, vertex_holder (claim->vertex), claim->parent) < 0)
         return -1;
-    return claim->held ? draft_add_vertex (draft, claim->vertex, &like) : 0;
+    if (!claim->held)
+        return 0;
+    if (draft->terrain->containment)
+        like.flags = PICK_LISTED | (claim->subtree ? PICK_SUBTREE : 0);
+    else if (!claim->share && vertex_bit (claim->vertex) == 0)
+        return mortise_graph_walk (draft->graph, claim->vertex, NULL,
+                                   add_holder, draft);
+    return draft_add_vertex (draft, claim->vertex, &like);
 }
 
 static mortise_placement_t *place_claims (struct world *world,

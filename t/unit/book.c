@@ -379,6 +379,89 @@ static void a_conflict_is_refused_whole (void **state)
     mortise_matcher_destroy (matcher);
 }
 
+static int is_as_free (const mortise_graph_t *graph,
+                       mortise_vertex_t vertex,
+                       void *arg)
+{
+    mortise_matcher_t **matchers = arg;
+    const char *type = mortise_vertex_type (graph, vertex);
+
+    return mortise_matcher_available (matchers[0], vertex, type)
+                   == mortise_matcher_available (matchers[1], vertex, type)
+               ? 0
+               : -1;
+}
+
+static void assert_books_back (const char *shape, const char *format)
+{
+    mortise_matcher_t *matchers[] = {matcher_of (RACKS), matcher_of (RACKS)};
+    const mortise_graph_t *graph = mortise_matcher_graph (matchers[0]);
+    mortise_error_t error = {.text = "it differs"};
+    char *text;
+    size_t size;
+    FILE *stream = open_memstream (&text, &size);
+
+    assert_non_null (stream);
+    assert_true (submit (matchers[0], 1, shape, 0, 10) == 0);
+    assert_int_equal (
+        mortise_placement_write (mortise_matcher_job (matchers[0], 1), 1,
+                                 format, stream, NULL),
+        0);
+    assert_int_equal (fclose (stream), 0);
+    if (recover (matchers[1], 1, text, 0, &error) < 0
+        || mortise_graph_walk (graph, mortise_graph_root (graph, NULL), NULL,
+                               is_as_free, (void *)matchers)
+               < 0)
+        fail_msg ("%s as %s: %s", shape, format, error.text);
+    invariants_check (matchers[1]);
+    free (text);
+    mortise_matcher_destroy (matchers[0]);
+    mortise_matcher_destroy (matchers[1]);
+}
+
+static void what_is_written_books_back (void **state)
+{
+    static const char *const formats[] = {"jgf", "jgf_shorthand", "rv1"};
+    static const char *const shapes[] = {
+        "slot=3/[core=2;gpu;memory=1GiB]",
+        "slot=3/[core=1.3;gpu=0.25]",
+        "slot=2/core=0.5",
+        "slot=2/node",
+        "slot=3/socket/core",
+        "node=2{x}/slot/core=0.5",
+        "slot/rack",
+        "rack{x}/slot/core",
+        "rack/[slot/core;ssd=10{unit:GB,-x}]",
+        "[slot/core;ssd=1{unit:GiB,-x}]",
+    };
+
+    (void)state;
+    for (size_t s = 0; s < ARRAY_SIZE (shapes); s++)
+        for (size_t f = 0; f < ARRAY_SIZE (formats); f++)
+            assert_books_back (shapes[s], formats[f]);
+}
+
+static void what_is_down_can_be_booked (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of (RACKS);
+    const mortise_graph_t *graph = mortise_matcher_graph (matcher);
+    const mortise_vertex_t down[] = {
+        mortise_graph_node (graph, 0),
+        mortise_graph_lookup (graph, "/cluster0/rack0/node1/socket0"),
+    };
+    const char *text = R (RANKS ("0-1", "'core':'0'"), "node[0-1]");
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_SIZE (down); i++)
+        assert_int_equal (mortise_matcher_set_up (matcher, down[i], false), 0);
+    assert_int_equal (recover (matcher, 1, text, 0, NULL), 0);
+    for (size_t i = 0; i < ARRAY_SIZE (down); i++)
+        assert_int_equal (mortise_matcher_set_up (matcher, down[i], true), 0);
+    assert_true (available (matcher, "core") == 14);
+    invariants_check (matcher);
+    mortise_matcher_destroy (matcher);
+}
+
 int main (void)
 {
     const struct CMUnitTest tests[] = {
@@ -392,6 +475,8 @@ int main (void)
         cmocka_unit_test (what_r_or_jgf_names_is_held),
         cmocka_unit_test (what_is_not_in_the_graph_is_named),
         cmocka_unit_test (a_conflict_is_refused_whole),
+        cmocka_unit_test (what_is_written_books_back),
+        cmocka_unit_test (what_is_down_can_be_booked),
     };
 
     return cmocka_run_group_tests (tests, NULL, NULL);
