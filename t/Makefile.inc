@@ -21,6 +21,7 @@ check_PROGRAMS += t/unit/book
 check_PROGRAMS += t/unit/document
 check_PROGRAMS += t/unit/graph
 check_PROGRAMS += t/unit/jobspec
+check_PROGRAMS += t/unit/read
 check_PROGRAMS += t/unit/readers
 check_PROGRAMS += t/unit/quantity
 check_PROGRAMS += t/unit/hostlist

@@ -184,9 +184,11 @@ int rlite_add (mortise_builder_t *builder,
         .topologies = topologies,
         .nodes = calloc (set->hosts.count + 1, sizeof (struct node)),
     };
-    int rc = m.nodes ? choose_topologies (&m) : where_nomem (&top);
+    int rc;
 
-    if (rc == 0)
+    if (!m.nodes)
+        return where_nomem (&top);
+    if ((rc = choose_topologies (&m)) == 0)
         rc = add_nodes (&m);
     idmap_free (&m.originals);
     free (m.nodes);

@@ -225,7 +225,8 @@ int scan_integer (struct scan *scan, int64_t *integer)
         if (__builtin_mul_overflow (value, 10, &value)
             || __builtin_add_overflow (value, *at - '0', &value))
             return scan_expected (scan, "a smaller number");
-    if (at == digits || (at < end && (end - at != 2 || memcmp (at, ".0", 2))))
+    if (at == digits
+        || (at < end && (end - at != 2 || memcmp (at, ".0", 2) != 0)))
         return scan_expected (scan, "a whole number");
     *integer = negative ? -value : value;
     advance (scan, end);
