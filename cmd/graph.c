@@ -11,7 +11,7 @@ struct output {
 
 static const struct option_spec output_options[] = {
     {"format", 'F', OPTION_WORD, offsetof (struct output, format), "NAME",
-     "tree (default), dot, json, jgf or rv1"},
+     "tree (default), dot, json, jgf, graphml or rv1"},
     {0},
 };
 
@@ -52,7 +52,7 @@ const struct command graph_command = {
     .name = "graph",
     .summary = "show the resources of a machine or a cluster",
     .about = "Show the resource graph. The tree and dot formats fold runs of "
-             "like vertices;\njgf is complete.\n",
+             "like vertices;\njgf and graphml are complete.\n",
     .examples =
         "  mortise graph\n"
         "  mortise graph --cluster 'node=4/numa=2/[core=8;gpu;memory=32GiB]'\n"

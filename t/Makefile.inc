@@ -51,3 +51,4 @@ dist_check_SCRIPTS += t/t0010-examples.t
 dist_check_SCRIPTS += t/t0020-json-graphs.t
 dist_check_SCRIPTS += t/t0020-query.t
 dist_check_SCRIPTS += t/t0021-requires.t
+dist_check_SCRIPTS += t/t0021-xml-graphs.t

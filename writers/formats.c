@@ -30,7 +30,7 @@ static const struct format {
     {"simple", OF_EITHER | BY_LISTING, write_simple},
     {"pretty_simple", OF_EITHER | BY_LISTING, write_pretty_simple},
     {"jgf", OF_GRAPH | OF_EITHER | BY_LISTING, write_jgf},
-    {"graphml", write_graphml},
+    {"graphml", OF_GRAPH, write_graphml},
     {"jgf_shorthand", OF_EITHER | BY_LISTING, write_jgf_shorthand},
     {"rlite", OF_EITHER, write_rlite},
     {"rv1", OF_GRAPH | OF_EITHER | BY_LISTING, write_rv1},
