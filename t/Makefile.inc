@@ -19,6 +19,7 @@ clean-local:
 check_PROGRAMS =
 check_PROGRAMS += t/unit/book
 check_PROGRAMS += t/unit/document
+check_PROGRAMS += t/unit/find
 check_PROGRAMS += t/unit/graph
 check_PROGRAMS += t/unit/jobspec
 check_PROGRAMS += t/unit/read
@@ -48,6 +49,7 @@ dist_check_SCRIPTS += t/t0004-match.t
 dist_check_SCRIPTS += t/t0005-exports.t
 dist_check_SCRIPTS += t/t0006-formats.t
 dist_check_SCRIPTS += t/t0010-examples.t
+dist_check_SCRIPTS += t/t0015-listings.t
 dist_check_SCRIPTS += t/t0020-json-graphs.t
 dist_check_SCRIPTS += t/t0020-query.t
 dist_check_SCRIPTS += t/t0021-requires.t
