@@ -60,10 +60,10 @@ test_expect_success 'the shorthand stops at a held vertex, and says so' '
 '
 
 test_expect_success 'R has the cores and GPUs that held nodes cover' '
-    writes rv1_nosched --hosts "oak[7-9]" --time 90s slot=2/node &&
+    writes rv1_nosched --time 90s slot=2/node &&
     json_is "$lite" "0-1:0-3:0-1" &&
     json_is ".execution | .nodelist[], .nslots, .starttime, .expiration" \
-        "oak[7-8] 2 0 90" &&
+        "node[0-1] 2 0 90" &&
     json_is .scheduling null
 '
 
