@@ -198,8 +198,6 @@ static int list_elements (struct graphml *graphml,
         else if (span_is (tag.name, "graph"))
             rc = check_graph (&tag, ngraphs++, error);
     }
-    if (rc == 0 && graphml->nodes.count == 0)
-        return error_set (error, EINVAL, "the graph has no nodes");
     return rc;
 }
 
@@ -291,13 +289,12 @@ static int mention_all (struct directory *directory)
 static int resolve_ids (struct graphml *graphml, mortise_error_t *error)
 {
     size_t count = graphml->nodes.count;
-    struct directory directory = {
-        .graphml = graphml,
-        .sorted = calloc (count, sizeof (struct declaration)),
-        .error = error,
-    };
+    struct directory directory = {.graphml = graphml, .error = error};
     int rc;
 
+    if (count == 0)
+        return error_set (error, EINVAL, "the graph has no nodes");
+    directory.sorted = calloc (count, sizeof (*directory.sorted));
     graphml->mentions = arena_calloc (&graphml->arena, count, sizeof (size_t));
     if (!directory.sorted || !graphml->mentions)
         rc = error_nomem (error);
