@@ -1,5 +1,6 @@
 /* Commands that free what jobs hold: cancel and partial-cancel. */
 
+#include <errno.h>
 #include <inttypes.h>
 #include <mortise/mortise.h>
 #include <stdlib.h>
@@ -7,6 +8,9 @@
 
 #include "cmd/query/session.h"
 #include "cmd/report.h"
+#include "util/document.h"
+#include "util/error.h"
+#include "util/idset.h"
 
 /* This asks Fluxion to count the vertices it visits. None are visited here. */
 static int check_stats (const char *word)
@@ -30,27 +34,95 @@ int query_cancel (struct session *session, char **args)
     return mortise_release (session->matcher, id) < 0 ? fail_no_job (id) : 0;
 }
 
-/* The ranks that an R or JGF file lists, as an idset to free. */
-static char *read_ranks (struct session *session, const char *path)
+static const json_t *member (const json_t *object,
+                             const char *outer,
+                             const char *inner)
 {
-    mortise_placement_t *part;
-    mortise_error_t error;
-    char *ranks;
+    return json_object_get (json_object_get (object, outer), inner);
+}
 
-    if (session_read (session, path) < 0) {
-        fail_errno (path);
-        return NULL;
+/* Add the ranks that one entry of R_lite names. */
+static int add_r_lite (struct ids *ranks,
+                       const json_t *entry,
+                       mortise_error_t *error)
+{
+    const char *idset = json_string_value (json_object_get (entry, "rank"));
+    struct ids own = {0};
+    int rc;
+
+    if (!idset)
+        return error_set (error, EINVAL, "an entry of R_lite has no rank");
+    rc = ids_parse (&own, idset, error);
+    for (size_t i = 0; i < own.ranges.count && rc == 0; i++)
+        if (ids_add (ranks, own.ranges.at[i].first, own.ranges.at[i].last) < 0)
+            rc = error_nomem (error);
+    ids_free (&own);
+    return rc;
+}
+
+/* Add the rank of the node, if any, in which a vertex of JGF lies. */
+static int add_jgf (struct ids *ranks,
+                    const mortise_graph_t *graph,
+                    const json_t *entry,
+                    mortise_error_t *error)
+{
+    const char *path = json_string_value (
+        member (json_object_get (entry, "metadata"), "paths", "containment"));
+    mortise_vertex_t vertex;
+    int rank;
+
+    if (!path)
+        return error_set (error, EINVAL, "a vertex has no containment path");
+    if ((vertex = mortise_graph_lookup (graph, path)) == MORTISE_NO_VERTEX)
+        return error_set (error, EINVAL, "%.200s is not in the graph", path);
+    rank = mortise_vertex_rank (graph, vertex);
+    return rank >= 0 && ids_add (ranks, rank, rank) < 0 ? error_nomem (error)
+                                                        : 0;
+}
+
+/* Unlike a placement, such a file need not be right about what lies within its
+ * nodes, nor mark anything exclusive.
+ */
+static int gather_ranks (struct ids *ranks,
+                         const mortise_graph_t *graph,
+                         const json_t *document,
+                         mortise_error_t *error)
+{
+    const json_t *r_lite = member (document, "execution", "R_lite");
+    const json_t *list = r_lite ? r_lite : member (document, "graph", "nodes");
+
+    for (size_t i = 0; i < json_array_size (list); i++) {
+        const json_t *entry = json_array_get (list, i);
+
+        if ((r_lite ? add_r_lite (ranks, entry, error)
+                    : add_jgf (ranks, graph, entry, error))
+            < 0)
+            return -1;
     }
-    part = mortise_placement_read (session->matcher, session->file.at,
-                                   session->file.count, 0, 0, false, &error);
-    if (!part) {
-        fail_in_file (path, &error);
-        return NULL;
+    if (ranks->ranges.count == 0)
+        return error_set (error, EINVAL, "expected R or JGF that lists a node");
+    return 0;
+}
+
+/* The ranks that the session's file lists, as an idset to free, or NULL. */
+static char *listed_ranks (const struct session *session,
+                           mortise_error_t *error)
+{
+    const mortise_graph_t *graph = mortise_matcher_graph (session->matcher);
+    json_t *document =
+        document_parse (session->file.at, session->file.count, error);
+    struct ids ranks = {0};
+    struct text text = {0};
+    char *idset = NULL;
+
+    if (document && gather_ranks (&ranks, graph, document, error) == 0) {
+        ids_write (&ranks, &text);
+        if (!(idset = text_take (&text)))
+            error_nomem (error);
     }
-    if (!(ranks = mortise_placement_ranks (part)))
-        fail_nomem ();
-    mortise_placement_destroy (part);
-    return ranks;
+    ids_free (&ranks);
+    json_decref (document);
+    return idset;
 }
 
 int query_partial_cancel (struct session *session, char **args)
@@ -69,8 +141,10 @@ int query_partial_cancel (struct session *session, char **args)
         return fail_no_job (id);
     if (mortise_placement_reserved (held))
         return fail ("job %" PRIu64 " is a reservation; cancel it whole", id);
-    if (!(ranks = read_ranks (session, args[2])))
-        return -1;
+    if (session_read (session, args[2]) < 0)
+        return fail_errno (args[2]);
+    if (!(ranks = listed_ranks (session, &error)))
+        return fail_in_file (args[2], &error);
     rc = mortise_release_ranks (session->matcher, id, ranks, &error);
     free (ranks);
     return rc < 0 ? fail_in_file (args[2], &error) : 0;

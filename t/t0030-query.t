@@ -216,6 +216,18 @@ for formats in jgf:jgf rv1_nosched:rv1exec; do
     '
 done
 
+test_expect_success 'partial-cancel goes by ranks alone' '
+    jq -n "{execution: {R_lite: [{rank: \"1\", children: {gpu: \"9\"}}]}}" \
+        >rank1.json &&
+    session <<-EOF &&
+	m allocate all.json
+	pc 1 rv1exec rank1.json
+	M allocate slot=2/core one.json
+	EOF
+    says 1 ALLOCATED Now 2 ALLOCATED Now none 3 &&
+    lists node "node0[1:s] node1[1:s] node1[1:s]"
+'
+
 test_expect_success 'the graph grows and shrinks' '
     mortise graph --cluster node=3/core=2 -F jgf >three.json &&
     session <<-EOF &&
