@@ -47,9 +47,10 @@ static int enter (struct walk *walk,
                            .parent = parent->vertex,
                            .depth = parent->depth + 1};
 
-    if (array_reserve (&walk->marks, nbits) < 0)
+    if (array_reserve (&walk->marks, nbits + 1) < 0)
         return -1;
-    memset (walk->marks.at, 0, nbits * sizeof (struct mark));
+    for (uint32_t bit = 0; bit < nbits; bit++)
+        walk->marks.at[bit] = (struct mark){0};
     walk->chooser->mark (walk->arg, holder, walk->marks.at);
     bits_set (walk->seen, holder, holder + 1);
     return visit (walk, entry, above);
