@@ -10,8 +10,8 @@ struct walk {
     struct listing *listing;
     const struct chooser *chooser;
     void *arg;
-    uint64_t *seen;            /* holders */
-    ARRAY (struct mark) marks; /* of the holder last entered */
+    uint64_t *seen;     /* holders */
+    struct mark *marks; /* of the holder last entered */
 };
 
 static int visit (struct walk *walk, struct listed entry, unsigned above);
@@ -47,11 +47,8 @@ static int enter (struct walk *walk,
                            .parent = parent->vertex,
                            .depth = parent->depth + 1};
 
-    if (array_reserve (&walk->marks, nbits + 1) < 0)
-        return -1;
-    for (uint32_t bit = 0; bit < nbits; bit++)
-        walk->marks.at[bit] = (struct mark){0};
-    walk->chooser->mark (walk->arg, holder, walk->marks.at);
+    memset (walk->marks, 0, nbits * sizeof (struct mark));
+    walk->chooser->mark (walk->arg, holder, walk->marks);
     bits_set (walk->seen, holder, holder + 1);
     return visit (walk, entry, above);
 }
@@ -82,7 +79,7 @@ static int visit_holders (struct walk *walk,
 static int visit (struct walk *walk, struct listed entry, unsigned above)
 {
     struct listing *listing = walk->listing;
-    struct mark mark = walk->marks.at[vertex_bit (entry.vertex)];
+    struct mark mark = walk->marks[vertex_bit (entry.vertex)];
     size_t before = listing->entries.count;
 
     if ((listing->subsystem == GRAPH_CONTAINMENT
@@ -100,6 +97,16 @@ static int visit (struct walk *walk, struct listed entry, unsigned above)
     return 0;
 }
 
+static uint32_t most_bits (const mortise_graph_t *graph)
+{
+    uint32_t most = 1;
+
+    for (uint32_t i = 0; i < graph->nlayouts; i++)
+        if (graph->layouts[i]->nbits > most)
+            most = graph->layouts[i]->nbits;
+    return most;
+}
+
 int listing_fill (struct listing *listing,
                   const struct chooser *chooser,
                   void *arg)
@@ -113,9 +120,10 @@ int listing_fill (struct listing *listing,
     if (root == NO_HOLDER)
         return 0;
     walk.seen = calloc (bits_words (graph->nholders), sizeof (uint64_t));
-    rc = walk.seen ? enter (&walk, root, &outside, 0) : -1;
+    walk.marks = calloc (most_bits (graph), sizeof (struct mark));
+    rc = walk.seen && walk.marks ? enter (&walk, root, &outside, 0) : -1;
     free (walk.seen);
-    free (walk.marks.at);
+    free (walk.marks);
     return rc;
 }
 
