@@ -228,6 +228,16 @@ test_expect_success 'partial-cancel goes by ranks alone' '
     lists node "node0[1:s] node1[1:s] node1[1:s]"
 '
 
+test_expect_success 'partial-cancel refuses a core without its node' '
+    jq -n --arg core /cluster0/node0/core0 \
+        "{graph: {nodes: [{metadata: {paths: {containment: \$core}}}]}}" \
+        >core.json &&
+    printf "m allocate all.json\npc 1 jgf core.json\nm allocate one.json\n" |
+        session &&
+    says 1 ALLOCATED Now none 2 &&
+    grep "but not the node" err
+'
+
 test_expect_success 'the graph grows and shrinks' '
     mortise graph --cluster node=3/core=2 -F jgf >three.json &&
     session <<-EOF &&

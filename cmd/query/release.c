@@ -41,64 +41,92 @@ static const json_t *member (const json_t *object,
     return json_object_get (json_object_get (object, outer), inner);
 }
 
-/* Add the ranks that one entry of R_lite names. */
-static int add_r_lite (struct ids *ranks,
-                       const json_t *entry,
-                       mortise_error_t *error)
+static int add_idset (struct ids *ranks,
+                      const char *idset,
+                      mortise_error_t *error)
 {
-    const char *idset = json_string_value (json_object_get (entry, "rank"));
-    struct ids own = {0};
-    int rc;
+    struct ids more = {0};
+    int rc = ids_parse (&more, idset, error);
 
-    if (!idset)
-        return error_set (error, EINVAL, "an entry of R_lite has no rank");
-    rc = ids_parse (&own, idset, error);
-    for (size_t i = 0; i < own.ranges.count && rc == 0; i++)
-        if (ids_add (ranks, own.ranges.at[i].first, own.ranges.at[i].last) < 0)
+    for (size_t i = 0; i < more.ranges.count && rc == 0; i++)
+        if (ids_add (ranks, more.ranges.at[i].first, more.ranges.at[i].last)
+            < 0)
             rc = error_nomem (error);
-    ids_free (&own);
+    ids_free (&more);
     return rc;
 }
 
-/* Add the rank of the node, if any, in which a vertex of JGF lies. */
-static int add_jgf (struct ids *ranks,
-                    const mortise_graph_t *graph,
-                    const json_t *entry,
-                    mortise_error_t *error)
+static int add_r_lite (struct ids *ranks,
+                       const json_t *list,
+                       mortise_error_t *error)
+{
+    for (size_t i = 0; i < json_array_size (list); i++) {
+        const json_t *rank = json_object_get (json_array_get (list, i), "rank");
+
+        if (!json_is_string (rank))
+            return error_set (error, EINVAL, "R_lite[%zu] has no rank", i);
+        if (add_idset (ranks, json_string_value (rank), error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static mortise_vertex_t find_vertex (const mortise_graph_t *graph,
+                                     const json_t *entry,
+                                     mortise_error_t *error)
 {
     const char *path = json_string_value (
         member (json_object_get (entry, "metadata"), "paths", "containment"));
-    mortise_vertex_t vertex;
-    int rank;
+    mortise_vertex_t vertex = MORTISE_NO_VERTEX;
 
     if (!path)
-        return error_set (error, EINVAL, "a vertex has no containment path");
-    if ((vertex = mortise_graph_lookup (graph, path)) == MORTISE_NO_VERTEX)
-        return error_set (error, EINVAL, "%.200s is not in the graph", path);
-    rank = mortise_vertex_rank (graph, vertex);
-    return rank >= 0 && ids_add (ranks, rank, rank) < 0 ? error_nomem (error)
-                                                        : 0;
+        error_set (error, EINVAL, "a vertex has no containment path");
+    else if ((vertex = mortise_graph_lookup (graph, path)) == MORTISE_NO_VERTEX)
+        error_set (error, EINVAL, "%.200s is not in the graph", path);
+    return vertex;
 }
 
-/* Unlike a placement, such a file need not be right about what lies within its
- * nodes, nor mark anything exclusive.
+/* Nodes are freed whole, so a file may not list only the parts of one. */
+static int add_jgf (struct ids *ranks,
+                    const mortise_graph_t *graph,
+                    const json_t *list,
+                    mortise_error_t *error)
+{
+    struct ids touched = {0};
+    int rc = 0;
+
+    for (size_t i = 0; i < json_array_size (list) && rc == 0; i++) {
+        mortise_vertex_t vertex =
+            find_vertex (graph, json_array_get (list, i), error);
+        int rank;
+
+        if (vertex == MORTISE_NO_VERTEX)
+            rc = -1;
+        else if ((rank = mortise_vertex_rank (graph, vertex)) >= 0
+                 && (ids_add (&touched, rank, rank) < 0
+                     || (vertex == mortise_graph_node (graph, rank)
+                         && ids_add (ranks, rank, rank) < 0)))
+            rc = error_nomem (error);
+    }
+    if (rc == 0 && ids_count (&touched) > ids_count (ranks))
+        rc = error_set (error, EINVAL,
+                        "it lists parts of a node, but not the node");
+    ids_free (&touched);
+    return rc;
+}
+
+/* Unlike a placement, such a file need not mark anything exclusive, nor be
+ * right about the children of its ranks.
  */
 static int gather_ranks (struct ids *ranks,
                          const mortise_graph_t *graph,
                          const json_t *document,
                          mortise_error_t *error)
 {
-    const json_t *r_lite = member (document, "execution", "R_lite");
-    const json_t *list = r_lite ? r_lite : member (document, "graph", "nodes");
-
-    for (size_t i = 0; i < json_array_size (list); i++) {
-        const json_t *entry = json_array_get (list, i);
-
-        if ((r_lite ? add_r_lite (ranks, entry, error)
-                    : add_jgf (ranks, graph, entry, error))
-            < 0)
-            return -1;
-    }
+    if (add_jgf (ranks, graph, member (document, "graph", "nodes"), error) < 0
+        || add_r_lite (ranks, member (document, "execution", "R_lite"), error)
+               < 0)
+        return -1;
     if (ranks->ranges.count == 0)
         return error_set (error, EINVAL, "expected R or JGF that lists a node");
     return 0;
