@@ -7,3 +7,7 @@ bench_harness = bench/harness.c bench/harness.h
 noinst_PROGRAMS += bench/churn
 bench_churn_SOURCES = bench/churn.c $(bench_harness)
 bench_churn_LDADD = libinternal.la
+
+noinst_PROGRAMS += bench/scaling
+bench_scaling_SOURCES = bench/scaling.c $(bench_harness)
+bench_scaling_LDADD = libinternal.la

@@ -7,11 +7,9 @@
 
 #include "bench/harness.h"
 
-#define NODE "socket=2/numa=2/[core=24;gpu;memory=128GiB]"
-
 enum {
     NODE_CORES = 96,
-    NODES_PER_RACK = 32,
+
     MAX_SHAPES = 8,
 };
 
@@ -63,10 +61,7 @@ static double measure (const struct workload *workload,
                        size_t *heap)
 {
     size_t before = bench_heap ();
-    struct stream stream =
-        stream_open (bench_cluster ("rack=%d/node=%d/" NODE,
-                                    nodes / NODES_PER_RACK, NODES_PER_RACK),
-                     policy);
+    struct stream stream = stream_open (bench_racks (nodes), policy);
     struct mix mix = {0};
     double seconds;
 

@@ -58,6 +58,13 @@ mortise_graph_t *bench_cluster (const char *shape, ...)
     return graph;
 }
 
+mortise_graph_t *bench_racks (int nodes)
+{
+    return bench_cluster (
+        "rack=%d/node=32/socket=2/numa=2/[core=24;gpu;memory=128GiB]",
+        nodes / 32);
+}
+
 mortise_jobspec_t *bench_request (const char *shape, ...)
 {
     mortise_jobspec_t *spec;
@@ -117,6 +124,14 @@ bool stream_submit (struct stream *stream,
         bench_fail ("match", NULL);
     mortise_placement_destroy (placement);
     return true;
+}
+
+void stream_expect (struct stream *stream,
+                    const mortise_jobspec_t *spec,
+                    int flags)
+{
+    if (!stream_submit (stream, spec, flags))
+        bench_fail ("match", NULL);
 }
 
 void stream_release (struct stream *stream, size_t job)

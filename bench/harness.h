@@ -31,6 +31,9 @@ __attribute__ ((format (printf, 1, 2))) mortise_jobspec_t *bench_request (
     const char *shape,
     ...);
 
+/* Racks of 32 nodes, each with 96 cores, 4 GPUs and 512 GiB in 4 domains. */
+mortise_graph_t *bench_racks (int nodes);
+
 /* The stream takes over the graph. */
 struct stream stream_open (mortise_graph_t *graph, const char *policy);
 void stream_close (struct stream *stream);
@@ -40,6 +43,11 @@ uint32_t stream_random (struct stream *stream, uint32_t limit);
 
 /* Match and book. Returns whether there was room. */
 bool stream_submit (struct stream *stream,
+                    const mortise_jobspec_t *spec,
+                    int flags);
+
+/* Likewise, where there must be room. */
+void stream_expect (struct stream *stream,
                     const mortise_jobspec_t *spec,
                     int flags);
 
