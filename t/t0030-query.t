@@ -238,6 +238,12 @@ test_expect_success 'partial-cancel refuses a core without its node' '
     grep "but not the node" err
 '
 
+test_expect_success 'partial-cancel refuses a rank that the graph contradicts' '
+    jq ".graph.nodes[0].metadata.rank = 1" core.json >misranked.json &&
+    printf "m allocate all.json\npc 1 jgf misranked.json\n" | session &&
+    grep "core0 has another rank" err
+'
+
 test_expect_success 'the graph grows and shrinks' '
     mortise graph --cluster node=3/core=2 -F jgf >three.json &&
     session <<-EOF &&

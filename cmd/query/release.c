@@ -77,13 +77,20 @@ static mortise_vertex_t find_vertex (const mortise_graph_t *graph,
 {
     const char *path = json_string_value (
         member (json_object_get (entry, "metadata"), "paths", "containment"));
-    mortise_vertex_t vertex = MORTISE_NO_VERTEX;
+    const json_t *rank = member (entry, "metadata", "rank");
+    mortise_vertex_t vertex;
 
     if (!path)
         error_set (error, EINVAL, "a vertex has no containment path");
     else if ((vertex = mortise_graph_lookup (graph, path)) == MORTISE_NO_VERTEX)
         error_set (error, EINVAL, "%.200s is not in the graph", path);
-    return vertex;
+    else if (rank
+             && json_integer_value (rank)
+                    != mortise_vertex_rank (graph, vertex))
+        error_set (error, EINVAL, "%.200s has another rank in the graph", path);
+    else
+        return vertex;
+    return MORTISE_NO_VERTEX;
 }
 
 /* Nodes are freed whole, so a file may not list only the parts of one. */
