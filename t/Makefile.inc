@@ -40,6 +40,13 @@ t_unit_edit_SOURCES = t/unit/edit.c \
 t_unit_property_SOURCES = t/unit/property.c \
 	t/unit/invariants.c t/unit/invariants.h
 
+# The matcher against brute force, through the public interface alone.
+check_PROGRAMS += t/oracle/compare
+t_oracle_compare_SOURCES = t/oracle/compare.c t/oracle/model.h \
+	t/oracle/bridge.c t/oracle/bridge.h t/oracle/brute.c t/oracle/brute.h \
+	t/oracle/generate.c t/oracle/generate.h \
+	t/oracle/search.c t/oracle/search.h
+
 # sharness scripts, each of which sources setup.sh.
 dist_check_SCRIPTS =
 dist_check_SCRIPTS += t/t0001-usage.t

@@ -1,0 +1,29 @@
+/* Matching by trying everything. */
+
+#ifndef ORACLE_BRUTE_H
+#define ORACLE_BRUTE_H
+
+#include "t/oracle/model.h"
+
+typedef enum {
+    NO,
+    YES,
+    TOO_HARD
+} outcome_t;
+
+/* The verdict and the earliest start. UNDECIDED means that there was too much
+ * to try.
+ */
+answer_t brute_answer (const world_t *world, const spec_t *spec);
+
+/* Whether 'spec' can be placed, as 'answer' says, so as to put exactly the
+ * loads in 'taken' on the leaves. If so, 'holding' is what the job then holds.
+ * A range whose count the rules settle is narrowed to it in 'spec'.
+ */
+outcome_t brute_justify (const world_t *world,
+                         spec_t *spec,
+                         answer_t answer,
+                         const int taken[MAX_VERTICES],
+                         holding_t *holding);
+
+#endif

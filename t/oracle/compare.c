@@ -1,0 +1,322 @@
+/* The matcher against brute force, on seeded clusters and streams of requests,
+ * cancels, changes of status and steps in time.
+ *
+ * They must agree on each verdict and start, and the brute force must be able
+ * to account for the very leaves that the matcher took. ORACLE_SEEDS is the
+ * number of streams for each policy, and ORACLE_FIRST_SEED is where they start.
+ */
+
+#include <errno.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "t/oracle/bridge.h"
+#include "t/oracle/brute.h"
+#include "t/oracle/generate.h"
+
+enum {
+    SEEDS = 200,
+    EVENTS = 30,
+    BUDGET = 400000,
+};
+
+static const policy_t policies[] = {
+    {.name = "numa"},
+    {.name = "numa-strict", .strict = true},
+    {.name = "locality"},
+    {.name = "low"},
+    {.name = "high"},
+    {.name = "first"},
+    {.name = "lonodex", .whole_nodes = true},
+    {.name = "hinodex", .whole_nodes = true},
+    {.name = "firstnodex", .whole_nodes = true},
+    {.name = "variation"},
+};
+
+enum {
+    POLICIES = sizeof (policies) / sizeof (policies[0])
+};
+
+static const char *const verdict_names[] = {
+    "allocated", "reserved", "busy", "unsatisfiable", "undecided",
+};
+
+typedef struct {
+    world_t world;
+    dice_t dice;
+    mortise_matcher_t *matcher;
+    FILE *log;
+    int *tally; /* of verdicts; undecided if either side gave up */
+    bool wrong;
+} trial_t;
+
+static void disagree (trial_t *trial, const char *why)
+{
+    fprintf (trial->log, "  WRONG: %s\n", why);
+    trial->wrong = true;
+}
+
+static void release (trial_t *trial, int id)
+{
+    if (trial->world.jobs[id].booked) {
+        fprintf (trial->log, "release %d\n", id);
+        assert_int_equal (mortise_release (trial->matcher, (uint64_t)id), 0);
+        trial->world.jobs[id].booked = false;
+    }
+}
+
+/* Of the running jobs whose time is up, some overrun. */
+static void advance (trial_t *trial)
+{
+    world_t *world = &trial->world;
+
+    world->now += roll (&trial->dice, 1, 5);
+    fprintf (trial->log, "now %d\n", world->now);
+    for (int id = 0; id < MAX_JOBS; id++) {
+        const job_t *job = &world->jobs[id];
+
+        if (job->end <= world->now
+            && (job->reserved || one_in (&trial->dice, 2)))
+            release (trial, id);
+    }
+}
+
+static void toggle (trial_t *trial)
+{
+    cluster_t *cluster = &trial->world.cluster;
+    const mortise_graph_t *graph = mortise_matcher_graph (trial->matcher);
+    int v = roll (&trial->dice, 1, cluster->count - 1);
+    bool up;
+
+    if (cluster->down && one_in (&trial->dice, 2))
+        v = first_of (cluster->down);
+    up = has (cluster->down, v);
+    cluster->down ^= only (v);
+    fputs (up ? "up " : "down ", trial->log);
+    print_vertex (trial->log, cluster, v);
+    fputc ('\n', trial->log);
+    assert_int_equal (mortise_matcher_set_up (trial->matcher,
+                                              bridge_vertex (graph, cluster, v),
+                                              up),
+                      0);
+}
+
+static verdict_t refusal (int number)
+{
+    if (number == EBUSY)
+        return BUSY;
+    if (number == ENODEV)
+        return UNSATISFIABLE;
+    assert_int_equal (number, EAGAIN);
+    return UNDECIDED;
+}
+
+/* A request that does not fit now is called busy, too, when the search of the
+ * empty graph runs out of steps.
+ */
+static bool is_undecidable (trial_t *trial,
+                            const mortise_jobspec_t *jobspec,
+                            int flags)
+{
+    mortise_placement_t *placement =
+        mortise_match (trial->matcher, jobspec, trial->world.now,
+                       flags | MORTISE_MATCH_EMPTY, NULL);
+
+    mortise_placement_destroy (placement);
+    return !placement && errno == EAGAIN;
+}
+
+static mortise_placement_t *ask_matcher (trial_t *trial,
+                                         const spec_t *spec,
+                                         answer_t *answer)
+{
+    char *text = bridge_jobspec (spec);
+    mortise_error_t error = {0};
+    mortise_jobspec_t *jobspec =
+        mortise_jobspec_parse (text, strlen (text), &error);
+    int flags = (spec->reserve ? MORTISE_MATCH_RESERVE : 0)
+                | (spec->flexible ? MORTISE_MATCH_FLEXIBLE : 0);
+    mortise_placement_t *placement;
+
+    if (!jobspec)
+        fail_msg ("%s: %s", text, error.text);
+    placement = mortise_match (trial->matcher, jobspec, trial->world.now, flags,
+                               &error);
+    if (placement) {
+        answer->verdict =
+            mortise_placement_reserved (placement) ? RESERVED : ALLOCATED;
+        answer->start = (int)mortise_placement_start (placement);
+    } else
+        *answer = (answer_t){refusal (errno), 0};
+    if (answer->verdict == BUSY && is_undecidable (trial, jobspec, flags))
+        answer->verdict = UNDECIDED;
+    fprintf (trial->log, "%s%s %s\n  matcher: %s %d %s\n",
+             spec->reserve ? "reserve" : "allocate",
+             spec->flexible ? " flexible" : "", text,
+             verdict_names[answer->verdict], answer->start,
+             placement ? "" : error.text);
+    mortise_jobspec_destroy (jobspec);
+    free (text);
+    return placement;
+}
+
+static void log_taken (trial_t *trial, int id, const int *taken)
+{
+    fprintf (trial->log, "  job %d:", id);
+    for (int v = 0; v < trial->world.cluster.count; v++) {
+        if (taken[v]) {
+            fputc (' ', trial->log);
+            print_vertex (trial->log, &trial->world.cluster, v);
+            fprintf (trial->log, "=%d", taken[v]);
+        }
+    }
+    fputc ('\n', trial->log);
+}
+
+/* Check 'placement', and book it on both sides. */
+static void book (trial_t *trial,
+                  int id,
+                  spec_t *spec,
+                  answer_t answer,
+                  mortise_placement_t *placement)
+{
+    job_t *job = &trial->world.jobs[id];
+    int taken[MAX_VERTICES] = {0};
+    bool coherent = bridge_taken (&trial->world.cluster, placement, taken);
+    outcome_t outcome =
+        brute_justify (&trial->world, spec, answer, taken, &job->holding);
+    mortise_error_t error;
+
+    log_taken (trial, id, taken);
+    if (!coherent)
+        disagree (trial, "the entries' amounts do not go with their ids");
+    else if (outcome == TOO_HARD)
+        trial->tally[UNDECIDED]++;
+    else if (outcome == NO)
+        disagree (trial, "no valid placement takes these leaves");
+    else if (mortise_book (trial->matcher, (uint64_t)id, placement, &error) < 0)
+        disagree (trial, error.text);
+    else {
+        job->booked = true;
+        job->reserved = answer.verdict == RESERVED;
+        job->start = answer.start;
+        job->end = spec->duration ? answer.start + spec->duration : FOREVER;
+    }
+}
+
+static void submit (trial_t *trial, int id)
+{
+    spec_t spec;
+    answer_t ours;
+    answer_t theirs;
+    mortise_placement_t *placement;
+
+    /* Left to chance, half of all requests would be unsatisfiable. */
+    do {
+        generate_spec (&trial->dice, &trial->world.cluster, &spec);
+        ours = brute_answer (&trial->world, &spec);
+    } while (ours.verdict == UNSATISFIABLE && !one_in (&trial->dice, 4));
+    placement = ask_matcher (trial, &spec, &theirs);
+    fprintf (trial->log, "  brute force: %s %d\n", verdict_names[ours.verdict],
+             ours.start);
+    if (ours.verdict == UNDECIDED || theirs.verdict == UNDECIDED)
+        trial->tally[UNDECIDED]++;
+    else if (ours.verdict != theirs.verdict || ours.start != theirs.start)
+        disagree (trial, "the answers differ");
+    else
+        trial->tally[ours.verdict]++;
+    if (placement)
+        book (trial, id, &spec, theirs, placement);
+    mortise_placement_destroy (placement);
+}
+
+static void play_event (trial_t *trial)
+{
+    int id = roll (&trial->dice, 0, MAX_JOBS - 1);
+
+    if (one_in (&trial->dice, 10))
+        advance (trial);
+    else if (one_in (&trial->dice, 12))
+        toggle (trial);
+    else if (trial->world.jobs[id].booked)
+        release (trial, id);
+    else
+        submit (trial, id);
+}
+
+/* Play one stream. If the two sides disagree, print it and return false. */
+static bool play (const policy_t *policy, long seed, int *tally)
+{
+    trial_t trial = {.world.policy = policy, .tally = tally};
+    mortise_graph_t *graph;
+    char *log;
+    size_t size;
+
+    trial.dice.state = (uint64_t)(seed * POLICIES + (policy - policies));
+    generate_cluster (&trial.dice, &trial.world.cluster);
+    graph = bridge_graph (&trial.world.cluster);
+    trial.matcher = mortise_matcher_create (graph, NULL, NULL);
+    assert_non_null (trial.matcher);
+    assert_int_equal (
+        mortise_matcher_set_policy (trial.matcher, policy->name, NULL), 0);
+    assert_int_equal (mortise_matcher_set_budget (trial.matcher, BUDGET), 0);
+    trial.log = open_memstream (&log, &size);
+    assert_non_null (trial.log);
+    print_cluster (trial.log, &trial.world.cluster);
+    for (int i = 0; i < EVENTS && !trial.wrong; i++)
+        play_event (&trial);
+    assert_int_equal (fclose (trial.log), 0);
+    if (trial.wrong)
+        fprintf (stderr, "seed %ld under %s\n%s\n", seed, policy->name, log);
+    free (log);
+    mortise_matcher_destroy (trial.matcher);
+    mortise_graph_destroy (graph);
+    return !trial.wrong;
+}
+
+static long setting (const char *name, long otherwise)
+{
+    const char *text = getenv (name);
+
+    return text ? strtol (text, NULL, 10) : otherwise;
+}
+
+static void agrees_with_brute_force (void **state)
+{
+    const policy_t *policy = *state;
+    long first = setting ("ORACLE_FIRST_SEED", 0);
+    long seeds = setting ("ORACLE_SEEDS", SEEDS);
+    int tally[UNDECIDED + 1] = {0};
+    int disagreements = 0;
+    int total = 0;
+
+    for (long seed = first; seed < first + seeds; seed++)
+        disagreements += !play (policy, seed, tally);
+    for (int verdict = 0; verdict <= UNDECIDED; verdict++) {
+        print_message ("# %d %s\n", tally[verdict], verdict_names[verdict]);
+        total += tally[verdict];
+    }
+    assert_int_equal (disagreements, 0);
+
+    /* Agreement means little unless each verdict is common. */
+    if (seeds >= SEEDS) {
+        for (int verdict = 0; verdict < UNDECIDED; verdict++)
+            assert_true (tally[verdict] > total / 25);
+        assert_true (tally[UNDECIDED] < total / 200);
+    }
+}
+
+int main (void)
+{
+    struct CMUnitTest tests[POLICIES];
+
+    for (int i = 0; i < POLICIES; i++)
+        tests[i] = (struct CMUnitTest){.name = policies[i].name,
+                                       .test_func = agrees_with_brute_force,
+                                       .initial_state = (void *)&policies[i]};
+    return cmocka_run_group_tests_name ("oracle", tests, NULL, NULL);
+}

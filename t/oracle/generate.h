@@ -1,0 +1,21 @@
+/* Seeded clusters and requests, the same on every platform. */
+
+#ifndef ORACLE_GENERATE_H
+#define ORACLE_GENERATE_H
+
+#include "t/oracle/model.h"
+
+typedef struct {
+    uint64_t state;
+} dice_t;
+
+/* A number from 'low' to 'high', both included. */
+int roll (dice_t *dice, int low, int high);
+bool one_in (dice_t *dice, int n);
+
+void generate_cluster (dice_t *dice, cluster_t *cluster);
+
+/* A request, mostly for types that 'cluster' has. */
+void generate_spec (dice_t *dice, const cluster_t *cluster, spec_t *spec);
+
+#endif

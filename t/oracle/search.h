@@ -1,0 +1,25 @@
+/* Whether a request fits in one window of time. */
+
+#ifndef ORACLE_SEARCH_H
+#define ORACLE_SEARCH_H
+
+#include "t/oracle/brute.h"
+
+typedef struct {
+    const cluster_t *cluster;
+    const policy_t *policy;
+    const spec_t *spec;
+    set_t down;
+    holding_t others; /* all that other jobs hold in the window, at its peak */
+
+    /* The count of each request; 0 for an alternative that is not chosen. */
+    int counts[MAX_REQUESTS];
+
+    /* If not NULL, the only loads on the leaves that will do. */
+    const int *target;
+} problem_t;
+
+/* On YES, 'holding' is that of one solution. */
+outcome_t search (const problem_t *problem, holding_t *holding);
+
+#endif
