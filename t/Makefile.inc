@@ -32,6 +32,7 @@ check_PROGRAMS += t/unit/text
 check_PROGRAMS += t/unit/writers
 check_PROGRAMS += t/unit/property
 check_PROGRAMS += t/unit/edit
+check_PROGRAMS += t/unit/parents
 
 t_unit_book_SOURCES = t/unit/book.c \
 	t/unit/invariants.c t/unit/invariants.h

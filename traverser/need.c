@@ -97,8 +97,10 @@ static void add_policy (const struct search *search,
 {
     const struct terrain *terrain = search->terrain;
 
+    /* Holders within a node have summaries too, which show no node. */
     if (search->node_exclusive && terrain->nodes == type_mask (terrain->node)
-        && terrain->nodes && !(want->types & terrain->outside))
+        && terrain->nodes && !(terrain->branching & terrain->nodes)
+        && !(want->types & terrain->outside))
         add_idle_node (search, need);
 }
 

@@ -20,7 +20,9 @@ struct walk;
 struct view {
     struct occupancy open;
     uint32_t holder;
-    uint32_t nsteps;            /* on the trail */
+    uint32_t nsteps;  /* on the trail */
+    uint32_t nwanted; /* those of them that are a want's */
+    size_t cover; /* where on the trail it was last covered, if it still is */
     const struct want *visitor; /* the last want to come in from outside */
     bool contested; /* one came in after another had taken from it */
     bool barred;    /* the policy wants idle nodes, and it is not */

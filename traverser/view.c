@@ -85,24 +85,45 @@ struct view *view_create (struct search *search, uint32_t holder)
     return view;
 }
 
-bool spot_idle (struct search *search, struct spot spot)
+/* Whether this search holds it as part of a vertex above. */
+static bool is_covered (const struct search *search, const struct view *view)
 {
-    const struct place *place = &search->terrain->places[spot.view->holder];
-    const struct run *run = spot_run (spot);
+    const struct step *step;
 
-    if (!occupancy_idle (&spot.view->open, run->bit, run->end_bit))
+    if (view->cover >= search->trail.count)
         return false;
-    for (uint32_t i = 0; spot.run == 0 && i < place->nchildren; i++) {
+    step = &search->trail.at[view->cover];
+    return step->pick.holder == view->holder && !step->want
+           && step->pick.flags & PICK_HELD;
+}
+
+/* Two vertices that a job holds may both contain a holder that no want uses. */
+static bool children_idle (struct search *search, uint32_t holder)
+{
+    const struct place *place = &search->terrain->places[holder];
+
+    for (uint32_t i = 0; i < place->nchildren; i++) {
         struct view *child =
             view_open (search, terrain_child (search->terrain, place, i));
 
         if (!child)
             return false;
         child->contested |= child->nsteps > 0;
-        if (!spot_idle (search, (struct spot){.view = child}))
+        if (!child->nwanted && is_covered (search, child)
+                ? !children_idle (search, child->holder)
+                : !spot_idle (search, (struct spot){.view = child}))
             return false;
     }
     return true;
+}
+
+bool spot_idle (struct search *search, struct spot spot)
+{
+    const struct run *run = spot_run (spot);
+
+    return occupancy_idle (&spot.view->open, run->bit, run->end_bit)
+           && (!spot_branches (search, spot)
+               || children_idle (search, spot.view->holder));
 }
 
 bool spot_roomy (const struct search *search,
@@ -147,6 +168,7 @@ static struct step *push (struct search *search,
     pick.label = search->instance.label;
     *step = (struct step){pick, want, kind};
     search->views[pick.holder]->nsteps += kind != STEP_ROUTE;
+    search->views[pick.holder]->nwanted += want != NULL;
     return step;
 }
 
@@ -185,8 +207,12 @@ static bool cover_holders (struct search *search, uint32_t holder)
         struct view *child =
             view_open (search, terrain_child (search->terrain, place, i));
 
-        if (!child
-            || !trail_take (search, NULL, (struct spot){.view = child}, 0, 1, 0)
+        if (!child)
+            return false;
+        if (is_covered (search, child))
+            continue;
+        child->cover = search->trail.count;
+        if (!trail_take (search, NULL, (struct spot){.view = child}, 0, 1, 0)
             || !cover_holders (search, child->holder))
             return false;
     }
@@ -227,5 +253,6 @@ void trail_undo (struct search *search, size_t count)
             occupancy_open (&view->open, pick->run, pick->bit,
                             pick->bit + pick->count);
         view->nsteps -= step->kind != STEP_ROUTE;
+        view->nwanted -= step->want != NULL;
     }
 }
