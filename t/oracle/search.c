@@ -193,7 +193,8 @@ static bool take (search_t *s, const goal_t *goal, int v)
                      .enclosing = goal->scope->enclosing | only (v),
                      .allowed = ~(set_t)0,
                      .domain = ~(set_t)0,
-                     .exclusive = goal->scope->exclusive || holds (s, goal)};
+                     .exclusive = goal->scope->exclusive
+                                  || goal->request->exclusivity == EXCLUSIVE};
     goal_t inside = {
         .request = goal->request->with, .scope = &scope, .next = &rest};
 
@@ -251,13 +252,14 @@ static set_t part_types (const search_t *s, const request_t *slot)
     return types;
 }
 
+/* Those at or beneath 'top', and in nodes. */
 static set_t lowest_containers (const search_t *s, int top, set_t types)
 {
     set_t containers = 0;
 
     for (int v = s->problem->cluster->count - 1; v >= top; v--) {
         set_t below = s->vertices[v].subtree & ~only (v);
-        bool all = has (s->vertices[top].subtree, v);
+        bool all = has (s->vertices[top].subtree & s->in_nodes, v);
 
         for (int type = 0; type < SLOT; type++) {
             if (has (types, type)
