@@ -172,6 +172,15 @@ static outcome_t settle_top_range (problem_t *problem, request_t *top)
     return NO;
 }
 
+static bool names_inner_type (const spec_t *spec)
+{
+    for (int i = 0; i < spec->count; i++) {
+        if (spec->requests[i].type < CORE)
+            return true;
+    }
+    return false;
+}
+
 outcome_t brute_justify (const world_t *world,
                          spec_t *spec,
                          answer_t answer,
@@ -180,9 +189,14 @@ outcome_t brute_justify (const world_t *world,
 {
     problem_t problem = pose (world, spec, answer);
     outcome_t outcome = settle_top_range (&problem, spec->requests);
+    holding_t other;
 
     if (outcome != YES)
         return outcome;
     problem.target = taken;
-    return try_counts (&problem, 0, holding);
+    outcome = try_counts (&problem, 0, holding);
+    if (outcome != YES || !names_inner_type (spec))
+        return outcome;
+    problem.known = holding;
+    return try_counts (&problem, 0, &other) == NO ? YES : AMBIGUOUS;
 }

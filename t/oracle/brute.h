@@ -8,6 +8,7 @@
 typedef enum {
     NO,
     YES,
+    AMBIGUOUS,
     TOO_HARD
 } outcome_t;
 
@@ -17,8 +18,9 @@ typedef enum {
 answer_t brute_answer (const world_t *world, const spec_t *spec);
 
 /* Whether 'spec' can be placed, as 'answer' says, so as to put exactly the
- * loads in 'taken' on the leaves. If so, 'holding' is what the job then holds.
- * A range whose count the rules settle is narrowed to it in 'spec'.
+ * loads in 'taken' on the leaves. If so, 'holding' is what the job then holds,
+ * but AMBIGUOUS means that the leaves do not tell which vertices above them
+ * are. A range whose count the rules settle is narrowed to it in 'spec'.
  */
 outcome_t brute_justify (const world_t *world,
                          spec_t *spec,

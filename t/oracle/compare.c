@@ -198,6 +198,8 @@ static void book (trial_t *trial,
         trial->tally[UNDECIDED]++;
     else if (outcome == NO)
         disagree (trial, "no valid placement takes these leaves");
+    else if (outcome == AMBIGUOUS)
+        fputs ("  not booked\n", trial->log);
     else if (mortise_book (trial->matcher, (uint64_t)id, placement, &error) < 0)
         disagree (trial, error.text);
     else {

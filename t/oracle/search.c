@@ -96,6 +96,8 @@ static bool finish (search_t *s)
             held |= only (s->vertices[first_of (used)].node);
     }
     s->holding.covered = cover (s, held);
+    if (s->problem->known && s->problem->known->covered == s->holding.covered)
+        return false;
     return !s->problem->target || meets_target (s);
 }
 

@@ -17,6 +17,9 @@ typedef struct {
 
     /* If not NULL, the only loads on the leaves that will do. */
     const int *target;
+
+    /* If not NULL, a solution that is known, and so will not do. */
+    const holding_t *known;
 } problem_t;
 
 /* On YES, 'holding' is that of one solution. */
