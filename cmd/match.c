@@ -30,7 +30,7 @@ static const struct option_spec match_options[] = {
     {"policy", 'P', OPTION_WORD, AT (policy), "NAME",
      "numa, numa-strict, locality, low, high or first"},
     {"format", 'F', OPTION_WORD, AT (format), "NAME",
-     "table (default), json, dot, jgf, rv1, rv1_nosched, ..."},
+     "table (default), json, dot, jgf, rv1 and more"},
     {"reserve", 0, OPTION_FLAG, AT (reserve), NULL,
      "book the earliest start when there is no room now"},
     {0},

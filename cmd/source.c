@@ -21,7 +21,7 @@
 
 const struct option_spec source_options[] = {
     {"load", 'L', OPTION_LIST, AT (files), "FILE",
-     "a graph's file, a folder of XML or -; may be repeated"},
+     "a graph, a folder of XML or -; may be repeated"},
     {"load-format", 'f', OPTION_WORD, AT (format), "NAME",
      "hwloc, jgf, grug, graphml, rv1 or rv1exec"},
     {"cluster", 0, OPTION_WORD, AT (cluster), "SHAPE",

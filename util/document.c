@@ -1,6 +1,6 @@
 /* JSON and YAML to JSON values.
  *
- * jansson goes first, since libyaml refuses some valid JSON. libyaml gives
+ * JSON is tried first, since libyaml refuses some valid JSON. libyaml gives
  * only events: types, aliases, merge keys and limits are dealt with here.
  */
 
@@ -15,14 +15,13 @@
 #include "util/array.h"
 #include "util/error.h"
 #include "util/events.h"
+#include "util/scan.h"
 
 /* Aliases may stand for this many bytes in all. */
 enum {
     ALIAS_BUDGET = 16 << 20,
     VALUE_WEIGHT = 16,
 };
-
-#define TOO_DEEP "the document is nested more than 64 levels deep"
 
 struct loader {
     struct events events;
@@ -240,8 +239,8 @@ static json_t *load_alias (struct loader *l, int depth)
     else if (weigh (value, depth, &l->budget))
         return json_incref (value);
     else
-        fail (l,
-              l->budget < 0 ? "aliases expand to more than 16 MiB" : TOO_DEEP);
+        fail (l, l->budget < 0 ? "aliases expand to more than 16 MiB"
+                               : DOCUMENT_TOO_DEEP);
     return NULL;
 }
 
@@ -267,7 +266,7 @@ static int fill_value (struct loader *l, json_t *value, int depth)
     if (!json_is_array (value) && !json_is_object (value))
         return 0;
     if (depth >= DOCUMENT_MAX_DEPTH)
-        return fail (l, TOO_DEEP);
+        return fail (l, DOCUMENT_TOO_DEEP);
     if (json_is_array (value))
         return load_sequence (l, value, depth + 1);
     return load_mapping (l, value, depth + 1);
@@ -356,24 +355,17 @@ static bool looks_like_json (const char *text, size_t size)
 
 static json_t *load_json (const char *text, size_t size, mortise_error_t *error)
 {
-    int64_t budget = INT64_MAX;
-    json_error_t fault;
-    json_t *value;
+    struct arena keys = {0};
+    json_t *value = NULL;
+    struct scan scan;
 
-    /* jansson reports most failed allocations as bad syntax. */
-    errno = 0;
-    value = json_loadb (text, size, JSON_REJECT_DUPLICATES, &fault);
-    if (errno == ENOMEM)
-        error_nomem (error);
-    else if (!value)
-        error_at (error, fault.line, fault.column, "invalid JSON: %s",
-                  fault.text);
-    else if (weigh (value, 0, &budget))
-        return value;
-    else
-        error_set (error, EINVAL, TOO_DEEP);
-    json_decref (value);
-    return NULL;
+    if (scan_open (&scan, text, size, &keys, error) < 0
+        || scan_tree (&scan, &value) < 0 || scan_end (&scan) < 0) {
+        json_decref (value);
+        value = NULL;
+    }
+    arena_free (&keys);
+    return value;
 }
 
 json_t *document_parse (const char *text, size_t size, mortise_error_t *error)
@@ -393,7 +385,7 @@ json_t *document_parse (const char *text, size_t size, mortise_error_t *error)
     if ((value = load_json (text, size, error)) || errno == ENOMEM)
         return value;
 
-    /* It may yet be YAML. If not, jansson's complaint is the one to keep. */
+    /* It may yet be YAML. If not, the first complaint is the one to keep. */
     if (!(value = load_yaml (text, size, NULL)) && errno == ENOMEM)
         error_nomem (error);
     return value;

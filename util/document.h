@@ -11,6 +11,8 @@ enum {
     DOCUMENT_MAX_DEPTH = 64,
 };
 
+#define DOCUMENT_TOO_DEEP "the document is nested more than 64 levels deep"
+
 /* Read one document, in UTF-8 or in UTF-16 with a byte order mark.
  *
  * YAML aliases share their anchor's value, so copy before changing one.

@@ -200,7 +200,7 @@ static int read_node (struct scan *scan, void *arg)
 
     arena_reset (&r->strings);
     r->node = (struct jgf_node){
-        .place = scan_place (scan),
+        .place = scan_position (scan),
         .unit = "",
         .id = NOT_AN_ID,
         .size = 1,
@@ -268,7 +268,7 @@ static int read_edge (struct scan *scan, void *arg)
     struct jgf_edge *edge = &r->edge;
 
     arena_reset (&r->strings);
-    *edge = (struct jgf_edge){.place = scan_place (scan)};
+    *edge = (struct jgf_edge){.place = scan_position (scan)};
     r->backward = false;
     if (scan_object (scan, read_edge_member, r) < 0)
         return -1;

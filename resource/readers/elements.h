@@ -4,11 +4,11 @@
 #define RESOURCE_READERS_ELEMENTS_H
 
 #include "resource/graph.h"
-#include "resource/readers/scan.h"
+#include "util/scan.h"
 
 /* Absent keys have Fluxion's defaults. Strings last until the visit returns. */
 struct jgf_node {
-    struct place place;
+    struct position place;
     const char *key; /* by which edges name it */
     const char *type;
     const char *basename;
@@ -27,7 +27,7 @@ struct jgf_node {
 };
 
 struct jgf_edge {
-    struct place place;
+    struct position place;
     const char *source;
     const char *target;
     const char *subsystem; /* NULL for containment */

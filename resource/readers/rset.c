@@ -8,9 +8,9 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "resource/readers/scan.h"
 #include "util/error.h"
 #include "util/hostlist.h"
+#include "util/scan.h"
 
 int rset_read_ids (const struct where *at, json_t *value, struct ids *ids)
 {

@@ -77,7 +77,7 @@ static void bad_documents (void **state)
         {SIZED ("# nothing\n"), 0, "empty"},
         {SIZED ("a: 1\na: 2"), 2, "duplicate"},
         {SIZED ("{\"a\": 1,\n\"a\": 2}"), 2, "duplicate"},
-        {SIZED ("{\"a\": [1\n}"), 2, "invalid JSON"},
+        {SIZED ("{\"a\": [1\n}"), 2, "expected"},
         {SIZED ("a:\n\tb: 1"), 2, "invalid YAML"},
         {SIZED ("a: 1\n---\nb: 1"), 2, "second document"},
         {SIZED ("a: &a [*a]"), 1, "not an anchor"},

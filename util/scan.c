@@ -1,6 +1,6 @@
 /* JSON's syntax (RFC 8259), read in place. */
 
-#include "resource/readers/scan.h"
+#include "util/scan.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -53,9 +53,9 @@ static bool take_word (struct scan *scan, const char *word)
     return true;
 }
 
-struct place scan_place (const struct scan *scan)
+struct position scan_position (const struct scan *scan)
 {
-    return (struct place){
+    return (struct position){
         scan->line,
         (int)min64 (scan->at - scan->line_start + 1, INT_MAX),
     };
@@ -63,7 +63,7 @@ struct place scan_place (const struct scan *scan)
 
 int scan_expected (const struct scan *scan, const char *what)
 {
-    struct place place = scan_place (scan);
+    struct position place = scan_position (scan);
 
     return error_at (scan->error, place.line, place.column,
                      "%.80s%sexpected %s%s", scan->key ? scan->key : "",
@@ -139,7 +139,7 @@ int scan_end (struct scan *scan)
 /* Have jansson read from 'start' to 'end'. */
 static json_t *load (const struct scan *start, const char *end)
 {
-    struct place place = scan_place (start);
+    struct position place = scan_position (start);
     json_error_t fault;
     json_t *value;
 
@@ -207,7 +207,9 @@ static const char *number_end (const struct scan *scan)
 {
     const char *at = scan->at;
 
-    while (at < scan->end && (is_digit (*at) || (*at && strchr ("+-.eE", *at))))
+    while (at < scan->end
+           && (is_digit (*at) || *at == '-' || *at == '+' || *at == '.'
+               || *at == 'e' || *at == 'E'))
         at++;
     return at;
 }
@@ -328,13 +330,94 @@ int scan_skip (struct scan *scan)
     return skip_value (scan, 0);
 }
 
-int scan_tree (struct scan *scan, json_t **tree)
+static json_t *read_value (struct scan *scan, int depth);
+
+struct branch {
+    json_t *value;
+    int depth;
+};
+
+static int add_to_branch (struct scan *scan, void *arg)
+{
+    const struct branch *branch = arg;
+    size_t size = json_object_size (branch->value);
+    struct scan start = *scan;
+    json_t *value = read_value (scan, branch->depth + 1);
+
+    if (!value)
+        return -1;
+    if (json_is_array (branch->value))
+        return json_array_append_new (branch->value, value) < 0
+                   ? error_nomem (scan->error)
+                   : 0;
+    if (json_object_set_new_nocheck (branch->value, start.key, value) < 0)
+        return error_nomem (scan->error);
+    if (json_object_size (branch->value) > size)
+        return 0;
+    return error_at (scan->error, start.line, scan_position (&start).column,
+                     "'%.80s' is a duplicate key", start.key);
+}
+
+static json_t *read_branch (struct scan *scan, int depth)
+{
+    bool object = scan_peek (scan) == '{';
+    struct branch branch = {object ? json_object () : json_array (), depth};
+
+    if (!branch.value)
+        error_nomem (scan->error);
+    else if (depth >= DOCUMENT_MAX_DEPTH)
+        error_at (scan->error, scan->line, scan_position (scan).column,
+                  DOCUMENT_TOO_DEEP);
+    else if ((object ? scan_object : scan_array) (scan, add_to_branch, &branch)
+             == 0)
+        return branch.value;
+    json_decref (branch.value);
+    return NULL;
+}
+
+/* Whether the cursor is at a number of a few digits and nothing else. */
+static bool at_small_integer (const struct scan *scan)
+{
+    const char *end = number_end (scan);
+    const char *at = scan->at;
+
+    while (at < end && is_digit (*at))
+        at++;
+    return at == end && at > scan->at && at - scan->at < 18
+           && (*scan->at != '0' || at - scan->at == 1);
+}
+
+/* Plain strings and small integers are most of any document, and are read here
+ * several times faster than jansson would.
+ */
+static json_t *read_value (struct scan *scan, int depth)
 {
     struct scan start = *scan;
+    char first = scan_peek (scan);
+    const char *end = NULL;
+    bool plain = false;
+    int64_t integer;
+    json_t *value;
 
-    if (scan_skip (scan) < 0)
-        return -1;
+    if (first == '{' || first == '[')
+        return read_branch (scan, depth);
+    if (first == '"' && !(end = string_end (scan, &plain)))
+        return NULL;
+    if (plain) {
+        value = json_stringn_nocheck (scan->at + 1, end - scan->at - 2);
+        advance (scan, end);
+    } else if (at_small_integer (scan) && scan_integer (scan, &integer) == 0)
+        value = json_integer (integer);
+    else
+        return skip_scalar (scan) < 0 ? NULL : load (&start, scan->at);
+    if (!value)
+        error_nomem (scan->error);
+    return value;
+}
+
+int scan_tree (struct scan *scan, json_t **tree)
+{
     json_decref (*tree);
-    *tree = load (&start, scan->at);
+    *tree = read_value (scan, 0);
     return *tree ? 0 : -1;
 }

@@ -1,18 +1,18 @@
-/* A cursor over JSON text, for documents too large to hold as a tree.
+/* A cursor over JSON text, which need not all be held as a tree at once.
  *
  * Each call consumes one value and gives 0, or -1 with an error that has its
  * place. A copy of the struct is a bookmark.
  */
 
-#ifndef RESOURCE_READERS_SCAN_H
-#define RESOURCE_READERS_SCAN_H
+#ifndef UTIL_SCAN_H
+#define UTIL_SCAN_H
 
 #include <jansson.h>
 #include <mortise/base.h>
 
 #include "util/arena.h"
 
-struct place {
+struct position {
     int line;
     int column;
 };
@@ -45,7 +45,7 @@ static inline char scan_peek (const struct scan *scan)
     return scan->at < scan->end ? *scan->at : (char)0;
 }
 
-struct place scan_place (const struct scan *scan);
+struct position scan_position (const struct scan *scan);
 
 /* Fail at the cursor, saying that 'what' was expected. */
 int scan_expected (const struct scan *scan, const char *what);
