@@ -236,7 +236,18 @@ static void submit (trial_t *trial, int id)
     mortise_placement_destroy (placement);
 }
 
-static void play_event (trial_t *trial)
+/* Jobs placed under other policies leave states that this one never would. */
+static void submit_under (trial_t *trial, int id, const policy_t *policy)
+{
+    if (policy != trial->world.policy)
+        fprintf (trial->log, "policy %s\n", policy->name);
+    trial->world.policy = policy;
+    assert_int_equal (
+        mortise_matcher_set_policy (trial->matcher, policy->name, NULL), 0);
+    submit (trial, id);
+}
+
+static void play_event (trial_t *trial, const policy_t *policy)
 {
     int id = roll (&trial->dice, 0, MAX_JOBS - 1);
 
@@ -246,8 +257,11 @@ static void play_event (trial_t *trial)
         toggle (trial);
     else if (trial->world.jobs[id].booked)
         release (trial, id);
+    else if (one_in (&trial->dice, 8))
+        submit_under (trial, id,
+                      &policies[roll (&trial->dice, 0, POLICIES - 1)]);
     else
-        submit (trial, id);
+        submit_under (trial, id, policy);
 }
 
 /* Play one stream. If the two sides disagree, print it and return false. */
@@ -263,14 +277,12 @@ static bool play (const policy_t *policy, long seed, int *tally)
     graph = bridge_graph (&trial.world.cluster);
     trial.matcher = mortise_matcher_create (graph, NULL, NULL);
     assert_non_null (trial.matcher);
-    assert_int_equal (
-        mortise_matcher_set_policy (trial.matcher, policy->name, NULL), 0);
     assert_int_equal (mortise_matcher_set_budget (trial.matcher, BUDGET), 0);
     trial.log = open_memstream (&log, &size);
     assert_non_null (trial.log);
     print_cluster (trial.log, &trial.world.cluster);
     for (int i = 0; i < EVENTS && !trial.wrong; i++)
-        play_event (&trial);
+        play_event (&trial, policy);
     assert_int_equal (fclose (trial.log), 0);
     if (trial.wrong)
         fprintf (stderr, "seed %ld under %s\n%s\n", seed, policy->name, log);
