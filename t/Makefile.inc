@@ -33,6 +33,7 @@ check_PROGRAMS += t/unit/writers
 check_PROGRAMS += t/unit/property
 check_PROGRAMS += t/unit/edit
 check_PROGRAMS += t/unit/parents
+check_PROGRAMS += t/unit/confine
 
 t_unit_book_SOURCES = t/unit/book.c \
 	t/unit/invariants.c t/unit/invariants.h

@@ -116,6 +116,9 @@ static bool is_uneven (const struct terrain *terrain, const struct want *want)
     capacity = terrain->facts[want->type].capacity;
     if (terrain->linked && terrain->branching & type_mask (want->type))
         return true;
+    /* An instance can draw on only one node, but on all that is outside. */
+    if (terrain->inside & terrain->outside & type_mask (want->type))
+        return true;
     return !capacity
            || (want->divisible && want->amount > capacity
                && want->amount % capacity);

@@ -239,7 +239,7 @@ static int find_containers (struct planner *planner, struct want *slot)
 
     if (!(slot->levels = terrain_levels (terrain, parts)))
         return error_nomem (planner->error);
-    if (parts & terrain->inside && !asks_for_nodes (terrain, slot)) {
+    if (slot->types & terrain->inside && !asks_for_nodes (terrain, slot)) {
         slot->homed = slot->types & terrain->outside;
         slot->confined = !slot->homed;
     }
