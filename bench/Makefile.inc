@@ -11,3 +11,15 @@ bench_churn_LDADD = libinternal.la
 noinst_PROGRAMS += bench/scaling
 bench_scaling_SOURCES = bench/scaling.c $(bench_harness)
 bench_scaling_LDADD = libinternal.la
+
+EXTRA_DIST += bench/race
+
+# Set RESOURCE_QUERY to the path of Fluxion's, to have it raced too.
+bench: mortise$(EXEEXT) $(noinst_PROGRAMS)
+	$(srcdir)/bench/race './mortise query' $(RESOURCE_QUERY)
+	$(srcdir)/bench/race --scale 10 --only ensemble --only mixed \
+		--only scored --only refuse './mortise query'
+	bench/churn
+	bench/scaling
+
+.PHONY: bench

@@ -1,6 +1,6 @@
 /* The cost of a small job, matched, booked and released through the library, on
- * a cluster that is kept 90% full. Each step releases a job chosen at random
- * and places another.
+ * a cluster that is kept 90% full. The job released is either the one just
+ * placed or, as in race's ensemble, one chosen at random.
  *
  *     churn [POLICY...]
  */
@@ -8,28 +8,33 @@
 #include "bench/harness.h"
 
 enum {
-    NODE_CORES = 96,
-
-    MAX_SHAPES = 8,
+    MAX_SHAPES = 8
 };
 
 struct workload {
     const char *name;
-    struct {
-        const char *shape;
-        double cores;
-    } jobs[MAX_SHAPES];
+    mortise_graph_t *(*cluster) (int nodes);
+    const char *scarce; /* the type of which 90% is held */
+    const char *shapes[MAX_SHAPES];
 };
 
+/* The cluster of race's workloads. */
+static mortise_graph_t *race_racks (int nodes)
+{
+    return bench_cluster (
+        "rack=%d/node=32/socket=4/[core=24;gpu;memory=8{size:16,unit:GB}]",
+        nodes / 32);
+}
+
 static const struct workload workloads[] = {
-    {"small", {{"slot/[core=2;memory=8GiB]", 2}}},
+    {"ensemble", race_racks, "memory", {"socket/slot/[core=2;memory=16]"}},
+    {"small", bench_racks, "core", {"slot/[core=2;memory=8GiB]"}},
     {"mixed",
-     {{"slot/[core;memory=2GiB]", 1},
-      {"slot/[core=2;memory=24GiB]", 2},
-      {"slot/[core=4;memory=8GiB]", 4},
-      {"slot/[core=6;gpu;memory=32GiB]", 6},
-      {"slot=2/[core=4;memory=16GiB]", 8},
-      {"slot/[core=12;memory=24GiB]", 12}}},
+     bench_racks,
+     "core",
+     {"slot/[core;memory=2GiB]", "slot/[core=2;memory=24GiB]",
+      "slot/[core=4;memory=8GiB]", "slot/[core=6;gpu;memory=32GiB]",
+      "slot=2/[core=4;memory=16GiB]", "slot/[core=12;memory=24GiB]"}},
 };
 
 struct mix {
@@ -37,51 +42,73 @@ struct mix {
     uint32_t count;
 };
 
-static uint32_t submit_any (struct stream *stream, const struct mix *mix)
-{
-    for (;;) {
-        uint32_t choice = stream_random (stream, mix->count);
+struct figures {
+    double same; /* seconds, releasing the job just placed */
+    double random;
+    size_t heap; /* bytes, before any job */
+};
 
-        if (stream_submit (stream, mix->specs[choice], 0))
-            return choice;
-    }
+static void submit_any (struct stream *stream, const struct mix *mix)
+{
+    while (!stream_submit (stream,
+                           mix->specs[stream_random (stream, mix->count)], 0))
+        continue;
 }
 
-static void churn (struct stream *stream, void *mix)
+static void release_same (struct stream *stream, void *mix)
+{
+    submit_any (stream, mix);
+    stream_release (stream, stream->jobs.count - 1);
+}
+
+static void release_random (struct stream *stream, void *mix)
 {
     stream_release (stream,
                     stream_random (stream, (uint32_t)stream->jobs.count));
     submit_any (stream, mix);
 }
 
-/* Seconds for each step. Sets 'heap' to the bytes in use before any job. */
-static double measure (const struct workload *workload,
-                       const char *policy,
-                       int nodes,
-                       size_t *heap)
+static void fill (struct stream *stream,
+                  const struct mix *mix,
+                  const char *type,
+                  int nodes)
+{
+    mortise_vertex_t root =
+        mortise_graph_root (mortise_matcher_graph (stream->matcher), NULL);
+    double all = mortise_matcher_available (stream->matcher, root, type);
+
+    while (mortise_matcher_available (stream->matcher, root, type) > all / 10)
+        for (int i = 0; i < nodes / 16; i++)
+            submit_any (stream, mix);
+}
+
+static struct figures measure (const struct workload *workload,
+                               const char *policy,
+                               int nodes)
 {
     size_t before = bench_heap ();
-    struct stream stream = stream_open (bench_racks (nodes), policy);
+    struct stream stream = stream_open (workload->cluster (nodes), policy);
+    struct figures figures;
     struct mix mix = {0};
-    double seconds;
 
-    for (; mix.count < MAX_SHAPES && workload->jobs[mix.count].shape;
-         mix.count++)
+    for (; mix.count < MAX_SHAPES && workload->shapes[mix.count]; mix.count++)
         mix.specs[mix.count] =
-            bench_request ("%s", workload->jobs[mix.count].shape);
+            bench_request ("%s", workload->shapes[mix.count]);
+    release_same (&stream, &mix); /* which has the matcher make its index */
+    figures.heap = bench_heap () - before;
 
-    /* One job has the matcher make its index. */
-    submit_any (&stream, &mix);
-    stream_release (&stream, 0);
-    *heap = bench_heap () - before;
-
-    for (double cores = 0; cores < 0.9 * nodes * NODE_CORES;)
-        cores += workload->jobs[submit_any (&stream, &mix)].cores;
-    seconds = stream_time (&stream, churn, &mix);
+    fill (&stream, &mix, workload->scarce, nodes);
+    figures.same = stream_time (&stream, release_same, &mix);
+    figures.random = stream_time (&stream, release_random, &mix);
     while (mix.count)
         mortise_jobspec_destroy (mix.specs[--mix.count]);
     stream_close (&stream);
-    return seconds;
+    return figures;
+}
+
+static void print_pair (double small, double large)
+{
+    printf (" | %6.2f %6.2f %5.2fx", small * 1e6, large * 1e6, large / small);
 }
 
 int main (int argc, char **argv)
@@ -91,17 +118,19 @@ int main (int argc, char **argv)
     const char *const *policies =
         argc > 1 ? (const char *const *)argv + 1 : all;
 
-    printf ("%-8s %-12s %12s %13s %7s %12s\n", "jobs", "policy", "1,024 nodes",
-            "10,240 nodes", "growth", "larger, idle");
+    printf ("%-21s | %-20s | %-20s | %s\n", "us per job, releasing",
+            "the same job", "a random job", "idle MB");
+    printf ("%-21s | %-20s | %-20s | %s\n", "at nodes", " 1,024 10,240",
+            " 1,024 10,240", " 10,240");
     for (size_t w = 0; w < ARRAY_SIZE (workloads); w++) {
         for (const char *const *policy = policies; *policy; policy++) {
-            size_t heap;
-            double small = measure (&workloads[w], *policy, 1024, &heap);
-            double large = measure (&workloads[w], *policy, 10240, &heap);
+            struct figures small = measure (&workloads[w], *policy, 1024);
+            struct figures large = measure (&workloads[w], *policy, 10240);
 
-            printf ("%-8s %-12s %9.2f us %10.2f us %6.2fx %9.1f MB\n",
-                    workloads[w].name, *policy, small * 1e6, large * 1e6,
-                    large / small, (double)heap / 1e6);
+            printf ("%-9s %-11s", workloads[w].name, *policy);
+            print_pair (small.same, large.same);
+            print_pair (small.random, large.random);
+            printf (" | %7.1f\n", (double)large.heap / 1e6);
             fflush (stdout);
         }
     }

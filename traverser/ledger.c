@@ -205,10 +205,13 @@ static void enter (struct ledger *ledger, struct job *job)
 
         if (!booking->npicks)
             continue;
-        while (prev && prev->start > booking->start)
-            prev = prev->prev;
+        booking->next = NULL;
+        if (booking->start >= account->latest)
+            account->latest = booking->start;
+        else
+            for (; prev && prev->start > booking->start; prev = prev->prev)
+                booking->next = prev;
         booking->prev = prev;
-        booking->next = prev ? prev->next : account->first;
         *(prev ? &prev->next : &account->first) = booking;
         *(booking->next ? &booking->next->prev : &account->last) = booking;
 

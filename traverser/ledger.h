@@ -69,6 +69,8 @@ struct account {
     struct occupancy *now; /* its layout's idle one, until it needs its own */
     struct booking *first;
     struct booking *last;
+    double
+        latest; /* no booking starts later, so most need not look at 'last' */
     uint32_t nreserved;
     bool offline; /* it is down, or every way to it is */
 };

@@ -121,7 +121,7 @@ static struct trio with_parts (const struct terrain *terrain,
  * between them after and before it.
  */
 struct tally {
-    int64_t *totals;
+    int64_t *totals; /* by type; 0 at NO_TYPE */
     int64_t classes[SUMMARY_CLASSES];
     uint32_t nclosed;
 };
@@ -148,11 +148,8 @@ static inline void tally_add (struct tally *tally,
 static inline struct trio trio_of (const struct terrain *terrain,
                                    const int64_t *totals)
 {
-    return (struct trio){
-        terrain->core == NO_TYPE ? 0 : totals[terrain->core],
-        terrain->memory == NO_TYPE ? 0 : totals[terrain->memory],
-        terrain->gpu == NO_TYPE ? 0 : totals[terrain->gpu],
-    };
+    return (struct trio){totals[terrain->core], totals[terrain->memory],
+                         totals[terrain->gpu]};
 }
 
 static inline void finish_vertex (struct summary *summary,
@@ -233,8 +230,12 @@ void summary_of (struct summary *summary,
                  const struct terrain *terrain,
                  const struct occupancy *open)
 {
+    size_t size = terrain->graph->ntypes * sizeof (*totals);
+    int64_t padded[GRAPH_MAX_TYPES - NO_TYPE];
+
     *summary =
         (struct summary){.cores_until = INFINITY, .idle_until = INFINITY};
-    memset (totals, 0, terrain->graph->ntypes * sizeof (*totals));
-    summarise (summary, totals, terrain, open);
+    memset (padded, 0, sizeof (*padded) + size);
+    summarise (summary, padded - NO_TYPE, terrain, open);
+    memcpy (totals, padded - NO_TYPE, size);
 }
