@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/graphml.h"
 #include "cmd/input.h"
-#include "cmd/readers.h"
+#include "cmd/readers/graphml.h"
+#include "cmd/readers/readers.h"
 #include "cmd/report.h"
 #include "util/array.h"
 #include "util/error.h"

@@ -2,10 +2,10 @@
  * are rules for making one kind beneath another.
  */
 
-#ifndef CMD_RECIPE_H
-#define CMD_RECIPE_H
+#ifndef CMD_READERS_RECIPE_H
+#define CMD_READERS_RECIPE_H
 
-#include "cmd/graphml.h"
+#include "cmd/readers/graphml.h"
 
 enum method {
     MULTIPLY,             /* new vertices beneath each source */

@@ -2,8 +2,8 @@
  * checks nothing and expands no entity.
  */
 
-#ifndef CMD_TAGS_H
-#define CMD_TAGS_H
+#ifndef CMD_READERS_TAGS_H
+#define CMD_READERS_TAGS_H
 
 #include <stdbool.h>
 #include <stddef.h>

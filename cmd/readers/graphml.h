@@ -1,11 +1,11 @@
 /* A GraphML document as plain data. Functions that fail describe the cause. */
 
-#ifndef CMD_GRAPHML_H
-#define CMD_GRAPHML_H
+#ifndef CMD_READERS_GRAPHML_H
+#define CMD_READERS_GRAPHML_H
 
 #include <mortise/base.h>
 
-#include "cmd/tags.h"
+#include "cmd/readers/tags.h"
 #include "util/arena.h"
 #include "util/array.h"
 

@@ -4,7 +4,7 @@
  * that takes several times as long as most commands do altogether.
  */
 
-#include "cmd/igraph.h"
+#include "cmd/readers/igraph.h"
 
 #include <dlfcn.h>
 #include <errno.h>

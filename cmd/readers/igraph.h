@@ -1,9 +1,9 @@
 /* All that igraph is used for. */
 
-#ifndef CMD_IGRAPH_H
-#define CMD_IGRAPH_H
+#ifndef CMD_READERS_IGRAPH_H
+#define CMD_READERS_IGRAPH_H
 
-#include "cmd/graphml.h"
+#include "cmd/readers/graphml.h"
 
 /* Parse 'text', whose elements are listed already. Give them their data, and
  * mark the edges that are on cycles. Not for use by two threads at once.

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/readers.h"
-#include "cmd/recipe.h"
+#include "cmd/readers/readers.h"
+#include "cmd/readers/recipe.h"
 #include "util/arith.h"
 #include "util/error.h"
 

@@ -1,6 +1,6 @@
 /* Reading and checking a GRUG recipe. */
 
-#include "cmd/recipe.h"
+#include "cmd/readers/recipe.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,8 +3,8 @@
 #include <jansson.h>
 #include <limits.h>
 
-#include "cmd/graphml.h"
-#include "cmd/readers.h"
+#include "cmd/readers/graphml.h"
+#include "cmd/readers/readers.h"
 #include "util/error.h"
 
 /* What a node says of its vertex. */

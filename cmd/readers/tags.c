@@ -1,6 +1,6 @@
 /* Finding start tags and their attributes in XML text. */
 
-#include "cmd/tags.h"
+#include "cmd/readers/tags.h"
 
 #include <limits.h>
 #include <string.h>

@@ -5,8 +5,8 @@
  * 'builder'.
  */
 
-#ifndef CMD_READERS_H
-#define CMD_READERS_H
+#ifndef CMD_READERS_READERS_H
+#define CMD_READERS_READERS_H
 
 #include <mortise/builder.h>
 

@@ -3,7 +3,7 @@
  * gone through here as well.
  */
 
-#include "cmd/graphml.h"
+#include "cmd/readers/graphml.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/igraph.h"
+#include "cmd/readers/igraph.h"
 #include "util/arith.h"
 #include "util/error.h"
 
