@@ -13,10 +13,60 @@
 #include "jobspec/read.h"
 #include "util/document.h"
 #include "util/error.h"
+#include "util/quantity.h"
 
 static bool is_given (const json_t *value)
 {
     return value && !json_is_null (value);
+}
+
+/* A limit is a quantity such as "500m" or "4GiB", or a plain number. */
+static int read_limit (const struct where *at,
+                       const json_t *value,
+                       bool bytes,
+                       int64_t *limit)
+{
+    struct text number = {0};
+    char *text = NULL;
+    const char *quantity = json_string_value (value);
+    int result;
+
+    if (!value)
+        return 0;
+    if (!quantity && !json_is_number (value))
+        return where_fail (at, "expected a number, or a string with a unit");
+    if (!quantity) {
+        text_real (&number, json_number_value (value));
+        if (!(quantity = text = text_take (&number)))
+            return where_nomem (at);
+    }
+    result = bytes ? quantity_bytes (quantity, 1, limit, at->source->error)
+                   : quantity_milli (quantity, limit, at->source->error);
+    free (text);
+    if (result < 0)
+        return where_blame (at);
+    return *limit > 0 ? 0 : where_fail (at, "a limit must be above 0");
+}
+
+static int read_limits (struct limits *limits,
+                        const struct where *at,
+                        json_t *value)
+{
+    enum {
+        CORE,
+        MEMORY,
+        KEYS
+    };
+    static const char *const keys[] = {"core", "memory"};
+    json_t *fields[KEYS];
+
+    if (where_fields (at, value, keys, KEYS, 0, fields) < 0
+        || read_limit (WHERE_KEY (at, keys[CORE]), fields[CORE], false,
+                       &limits->core)
+               < 0)
+        return -1;
+    return read_limit (WHERE_KEY (at, keys[MEMORY]), fields[MEMORY], true,
+                       &limits->memory);
 }
 
 static int read_mortise (mortise_jobspec_t *spec,
@@ -26,13 +76,18 @@ static int read_mortise (mortise_jobspec_t *spec,
     enum {
         POLICY,
         EXCLUSIVE,
+        LIMITS,
         KEYS
     };
-    static const char *const keys[] = {"policy", "exclusive"};
+    static const char *const keys[] = {"policy", "exclusive", "limits"};
     json_t *fields[KEYS];
 
     if (where_fields (at, value, keys, KEYS, 0, fields) < 0
-        || where_string (at, keys[POLICY], fields[POLICY], &spec->policy) < 0)
+        || where_string (at, keys[POLICY], fields[POLICY], &spec->policy) < 0
+        || (is_given (fields[LIMITS])
+            && read_limits (&spec->limits, WHERE_KEY (at, keys[LIMITS]),
+                            fields[LIMITS])
+                   < 0))
         return -1;
     return where_bool (at, keys[EXCLUSIVE], fields[EXCLUSIVE],
                        &spec->exclusive);
@@ -107,13 +162,15 @@ static int read_top (mortise_jobspec_t *spec, const struct where *at)
         || version > 9999)
         return where_fail (WHERE_KEY (at, keys[VERSION]),
                            "expected a number from 1 to 9999");
-    if (read_resources (&spec->arena, WHERE_KEY (at, keys[RESOURCES]),
-                        fields[RESOURCES], &spec->resources)
+    if (read_attributes (spec, WHERE_KEY (at, keys[ATTRIBUTES]),
+                         fields[ATTRIBUTES])
             < 0
-        || read_tasks (WHERE_KEY (at, keys[TASKS]), fields[TASKS]) < 0)
+        || read_resources (
+               &spec->arena, WHERE_KEY (at, keys[RESOURCES]), fields[RESOURCES],
+               spec->limits.core || spec->limits.memory, &spec->resources)
+               < 0)
         return -1;
-    return read_attributes (spec, WHERE_KEY (at, keys[ATTRIBUTES]),
-                            fields[ATTRIBUTES]);
+    return read_tasks (WHERE_KEY (at, keys[TASKS]), fields[TASKS]);
 }
 
 mortise_jobspec_t *read_jobspec (json_t *document, const struct source *source)

@@ -9,6 +9,7 @@
 #include "jobspec/count.h"
 #include "util/arena.h"
 #include "util/idset.h"
+#include "util/limits.h"
 
 enum {
     JOBSPEC_MAX_DEPTH = 24,
@@ -29,7 +30,8 @@ enum request_exclusive {
 };
 
 /* A vertex of the 'resources' tree. What the jobspec leaves out is NULL.
- * Every slot has parts. A request for no memory is not in the tree.
+ * A request for no memory is not in the tree. A slot has parts unless the
+ * job has limits, from which site defaults may give it some.
  */
 struct request {
     enum request_kind kind;
@@ -49,6 +51,7 @@ struct request {
 struct mortise_jobspec {
     struct request *resources;
     double duration;
+    struct limits limits;
     const struct constraint *constraint; /* NULL if none */
     const char *policy;                  /* NULL if none */
     bool exclusive;                      /* hold whole every node it uses */

@@ -25,10 +25,13 @@ int read_count (struct arena *arena,
                 json_t *value,
                 struct count *count);
 
-/* This rewrites counts such as 4.0 and "4" as integers in the document. */
+/* This rewrites counts such as 4.0 and "4" as integers in the document. If the
+ * job is 'limited', a slot may ask for nothing but no memory.
+ */
 int read_resources (struct arena *arena,
                     const struct where *at,
                     json_t *list,
+                    bool limited,
                     struct request **resources);
 
 /* Tasks are checked but not kept, since they do not bear on a match. */

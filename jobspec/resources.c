@@ -26,6 +26,7 @@ static const char *const keys[KEYS] = {
 
 struct reader {
     struct arena *arena;
+    bool limited;
     int depth;
     int requests;
 };
@@ -116,7 +117,8 @@ static int read_amount (struct reader *r,
     return 0;
 }
 
-static int check_slot (const struct where *at,
+static int check_slot (const struct reader *r,
+                       const struct where *at,
                        json_t *const fields[],
                        const struct request *slot)
 {
@@ -127,7 +129,7 @@ static int check_slot (const struct where *at,
                                keys[key]);
     if (!slot->label)
         return where_fail (at, "a slot needs a 'label'");
-    if (!slot->with)
+    if (!slot->with && !(r->limited && fields[WITH]))
         return where_fail (at, "the slot '%.80s' asks for nothing",
                            slot->label);
     return 0;
@@ -161,7 +163,7 @@ static int read_request (struct reader *r,
         request->kind = REQUEST_XOR_SLOT;
     else
         return 0;
-    return check_slot (at, fields, request);
+    return check_slot (r, at, fields, request);
 }
 
 static int read_list (struct reader *r,
@@ -199,9 +201,10 @@ static int read_list (struct reader *r,
 int read_resources (struct arena *arena,
                     const struct where *at,
                     json_t *list,
+                    bool limited,
                     struct request **resources)
 {
-    struct reader r = {.arena = arena};
+    struct reader r = {.arena = arena, .limited = limited};
 
     *resources = NULL;
     if (read_list (&r, at, list, resources) < 0)

@@ -221,6 +221,7 @@ static void follow_model (mortise_placement_t *placement,
     placement->reserved = model->reserved;
     placement->start = model->start;
     placement->duration = model->duration;
+    placement->limits = model->limits;
     placement->nslots = model->nslots;
     for (uint32_t i = 0; i < model->nlabels; i++) {
         placement->labels[i] = label_bytes;

@@ -296,6 +296,22 @@ static void explain_progress (const struct inquiry *inquiry,
         say_amount (out, &types[want->type], found);
 }
 
+static void explain_defaults (const struct inquiry *inquiry)
+{
+    int count = 0;
+
+    for (const struct want *want = &inquiry->plan->root; want;
+         want = want_following (want)) {
+        if (want->implied) {
+            text_put (inquiry->out,
+                      count++ ? " and " : " (site defaults added ");
+            say_resource (inquiry->out, &inquiry->graph->types[want->type],
+                          want->amount);
+        }
+    }
+    text_put (inquiry->out, count ? " to a slot)" : "");
+}
+
 static void explain_limits (const struct inquiry *inquiry)
 {
     const struct search *search = inquiry->search;
@@ -339,4 +355,5 @@ void search_explain (struct search *search,
                && !explain_totals (&inquiry))
         explain_progress (&inquiry, stumbling_block (search, &plan->root));
     explain_limits (&inquiry);
+    explain_defaults (&inquiry);
 }

@@ -19,6 +19,7 @@ enum {
 struct question {
     struct world *world;
     struct search *search;
+    struct plan_options options;
     struct plan *plans;
     struct window window;
     double duration; /* infinite if unlimited */
@@ -134,6 +135,8 @@ static int ask (struct question *question,
     struct plan_options options = {
         .policy = spec->policy ? policy_builtin (spec->policy, error)
                                : matcher->policy,
+        .defaults = &matcher->defaults,
+        .limits = spec->limits,
         .flexible = question->flags & MORTISE_MATCH_FLEXIBLE,
     };
 
@@ -146,8 +149,9 @@ static int ask (struct question *question,
     search->constraint = spec->constraint;
     search->node_exclusive = options.node_exclusive;
     search->budget = matcher->budget;
-    question->plans =
-        plan_create (spec, search->terrain, &options, &search->arena, error);
+    question->options = options;
+    question->plans = plan_create (spec, search->terrain, &question->options,
+                                   &search->arena, error);
     return question->plans ? 0 : -1;
 }
 

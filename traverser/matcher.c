@@ -103,6 +103,14 @@ int mortise_matcher_set_policy (mortise_matcher_t *matcher,
     return 0;
 }
 
+int mortise_matcher_set_default (mortise_matcher_t *matcher,
+                                 const char *key,
+                                 const char *value,
+                                 mortise_error_t *error)
+{
+    return defaults_set (&matcher->defaults, key, value, error);
+}
+
 int mortise_matcher_set_budget (mortise_matcher_t *matcher, int64_t steps)
 {
     if (steps < 0) {

@@ -20,6 +20,7 @@ struct world {
 struct mortise_matcher {
     struct world *world;
     const struct mortise_policy_ops *policy;
+    struct defaults defaults;
     int64_t budget;
 };
 

@@ -4,6 +4,7 @@
 
 #include "traverser/plan.h"
 
+#include "traverser/implied.h"
 #include "util/arith.h"
 
 static void demand_add (struct demand *demand,
@@ -64,7 +65,11 @@ static void measure (const struct terrain *terrain,
 {
     struct want *parent = want->parent;
     uint64_t type = type_mask (want->type);
-    int64_t times = want->amount = mul64 (want->count, want->scale);
+    int64_t times;
+
+    if (want->implied)
+        want->count = implied_amount (plan, terrain, parent, want->type, NULL);
+    times = want->amount = mul64 (want->count, want->scale);
 
     want->reach = type;
     if (type && want->exclusive)
@@ -170,7 +175,10 @@ static void find_contention (const struct terrain *terrain,
 void plan_measure (struct plan *plan, const struct terrain *terrain)
 {
 
+    int type;
+
     plan->plural = plan->contended = false;
     measure_beneath (terrain, plan, &plan->root);
     find_contention (terrain, plan, plan->root.with, 0);
+    plan->over_limit = implied_limits (plan, terrain, &type);
 }

@@ -81,7 +81,8 @@ static bool raise (struct search *search,
         bool known = count_floor (range, limit) == count_floor (range, low);
 
         set_count (search, plan, want, range, limit);
-        if (known || search_run (search, plan, plan->top))
+        if (known
+            || (!plan->over_limit && search_run (search, plan, plan->top)))
             low = limit;
         else
             high = want->count - 1;

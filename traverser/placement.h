@@ -6,6 +6,7 @@
 #include <mortise/placement.h>
 
 #include "resource/graph.h"
+#include "util/limits.h"
 
 enum {
     NO_SLOT = -1
@@ -21,6 +22,8 @@ enum pick_flags {
     PICK_LISTED = 2,
     /* Those formats name everything beneath it too. */
     PICK_SUBTREE = 4,
+    /* A site default added it to the request. */
+    PICK_DEFAULT = 8,
 };
 
 /* Consecutive vertices of one run, or a share of one leaf. */
@@ -50,6 +53,7 @@ struct mortise_placement {
     bool reserved;
     double start;
     double duration; /* 0 if unlimited */
+    struct limits limits;
 
     uint32_t nslots; /* instances of slots that contain no other */
     uint32_t nlabels;

@@ -4,9 +4,12 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "traverser/implied.h"
+#include "traverser/wording.h"
 #include "util/arith.h"
 #include "util/error.h"
 
@@ -300,11 +303,6 @@ static struct want *build (struct planner *planner,
     if (request->with
         && build_list (planner, want, request->with, choice, exclusive) < 0)
         return NULL;
-    if (want->slot
-        && (find_containers (planner, want) < 0
-            || (planner->options->policy->max_levels
-                && limit_levels (planner, want) < 0)))
-        return NULL;
     return want;
 }
 
@@ -384,9 +382,86 @@ static int build_list (struct planner *planner,
             shapes_end = &want->or_else;
         }
     }
-    put_anchors_first (planner->terrain, &parent->with);
-    gather (parent);
     return 0;
+}
+
+static int add_default (struct planner *planner,
+                        struct want *owner,
+                        const struct request *request,
+                        int type)
+{
+    const struct terrain *terrain = planner->terrain;
+    struct want **end = &owner->with;
+    struct want *want;
+
+    if (!implied_wanted (planner->plan, terrain, owner, type))
+        return 0;
+    if (!(want = want_create (planner, request, owner))
+        || resolve_resource (planner, want, true) < 0)
+        return -1;
+    want->implied = true;
+    want->divisible = !terrain->graph->types[type].pool;
+    want->scale = 1;
+    want->count = implied_amount (planner->plan, terrain, owner, type, NULL);
+    while (*end)
+        end = &(*end)->next;
+    *end = want;
+    return 0;
+}
+
+/* Add site defaults beneath a want, and work out what depends on all its parts.
+ */
+static int complete (struct planner *planner, struct want *want)
+{
+    static const struct request core = {.type = "core",
+                                        .count = {.min = 1, .max = 1}};
+    static const struct request memory = {.type = "memory",
+                                          .count = {.min = 1, .max = 1}};
+    const struct terrain *terrain = planner->terrain;
+
+    for (struct want *child = want->with; child; child = child->next)
+        for (struct want *shape = child; shape; shape = shape->or_else)
+            if ((shape->with || shape->slot) && complete (planner, shape) < 0)
+                return -1;
+    if (planner->options->defaults->any
+        && (add_default (planner, want, &core, terrain->core) < 0
+            || add_default (planner, want, &memory, terrain->memory) < 0))
+        return -1;
+    if (!want->with)
+        return error_set (planner->error, EINVAL,
+                          "the slot '%.80s' asks for nothing, and no default "
+                          "follows from its limits",
+                          want->request->label);
+    put_anchors_first (terrain, &want->with);
+    gather (want);
+    if (want->slot
+        && (find_containers (planner, want) < 0
+            || (planner->options->policy->max_levels
+                && limit_levels (planner, want) < 0)))
+        return -1;
+    return 0;
+}
+
+static int refuse_limit (const struct planner *planner)
+{
+    const struct terrain *terrain = planner->terrain;
+    const struct limits *limits = &planner->options->limits;
+    struct text cause = {0};
+    int type;
+    const struct want *slot = implied_limits (planner->plan, terrain, &type);
+    char *text;
+
+    text_put (&cause, "the limit of ");
+    say_resource (&cause, &terrain->graph->types[type],
+                  type == terrain->core ? limits->core : limits->memory);
+    text_put (&cause, " is below the request of ");
+    say_amount (&cause, &terrain->graph->types[type],
+                implied_request (slot, type));
+    if (!(text = text_take (&cause)))
+        return error_nomem (planner->error);
+    error_set (planner->error, EINVAL, "%s", text);
+    free (text);
+    return -1;
 }
 
 struct plan *plan_create (const mortise_jobspec_t *spec,
@@ -405,15 +480,21 @@ struct plan *plan_create (const mortise_jobspec_t *spec,
             error_nomem (error);
             return NULL;
         }
+        plan->options = options;
         plan->root.request = &implied_slot;
         plan->root.type = NO_TYPE;
         plan->nwants = 1;
         plan->next = planner.plan;
         planner.plan = plan;
         if (build_list (&planner, &plan->root, spec->resources, choice, false)
-            < 0)
+                < 0
+            || complete (&planner, &plan->root) < 0)
             return NULL;
         plan_measure (plan, terrain);
+        if (plan->over_limit) {
+            refuse_limit (&planner);
+            return NULL;
+        }
     }
     return planner.plan;
 }

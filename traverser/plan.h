@@ -9,6 +9,7 @@
 
 #include <mortise/policy.h>
 
+#include "jobspec/defaults.h"
 #include "jobspec/jobspec.h"
 #include "traverser/terrain.h"
 
@@ -57,6 +58,7 @@ struct want {
     const struct want *prev_labelled;
 
     bool slot;
+    bool implied; /* added by a site default; its count is an amount */
     bool exclusive;
     bool subtree;   /* listed with all that it covers */
     bool divisible; /* what is left after whole leaves is a share of one */
@@ -75,7 +77,17 @@ struct want {
     struct demand unit;
 };
 
+struct plan_options {
+    const struct mortise_policy_ops *policy;
+    const struct defaults *defaults;
+    struct limits limits; /* the job's own */
+    bool node_exclusive;
+    bool flexible;
+};
+
 struct plan {
+    const struct plan_options *options;
+
     struct want
         root; /* stands for the whole; only what is beneath it is placed */
     uint32_t nwants;
@@ -86,17 +98,14 @@ struct plan {
     bool contended; /* revision might help */
     bool plural;    /* of any want */
     bool ranged;
-    struct plan *next; /* alternative */
+    bool over_limit;      /* its counts are above the job's own limits */
+    struct limits limits; /* with the defaults' */
+    struct plan *next;    /* alternative */
 };
 
-struct plan_options {
-    const struct mortise_policy_ops *policy;
-    bool node_exclusive;
-    bool flexible;
-};
-
-/* Make a plan for each alternative, in order. Fails with EINVAL if a unit does
- * not suit its type.
+/* Make a plan for each alternative, in order. They borrow the options. Fails
+ * with EINVAL if a unit does not suit its type, or a request is above its
+ * limit.
  */
 struct plan *plan_create (const mortise_jobspec_t *spec,
                           struct terrain *terrain,

@@ -121,6 +121,7 @@ mortise_placement_t *search_seal (struct search *search,
     placement->reserved = !search->window.present;
     placement->start = search->window.start;
     placement->duration = duration;
+    placement->limits = search->plan->limits;
     placement->nslots = search->nslots;
     copy_labels (search->plan, placement, label_bytes);
     copy_picks (search, placement);

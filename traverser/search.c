@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "traverser/implied.h"
 #include "util/arith.h"
 
 /* Whether a want's walk starts afresh or goes on from the last instance's. */
@@ -177,6 +178,24 @@ static bool place_share (struct search *search,
     return false;
 }
 
+/* Default memory may depend on which node it is in. */
+static int64_t amount_at (const struct search *search,
+                          const struct want *want,
+                          struct spot within)
+{
+    const struct terrain *terrain = search->terrain;
+    uint32_t home = search->instance.home;
+    uint32_t holder =
+        home == ANY_HOME || home == NO_HOLDER ? within.view->holder : home;
+
+    if (!want->implied || !search->plan->options->defaults->memory_share)
+        return want->amount;
+    return max64 (want->amount,
+                  implied_amount (search->plan, terrain, want->parent,
+                                  want->type,
+                                  terrain->graph->holders[holder].layout));
+}
+
 static bool place_resource (struct search *search,
                             const struct want *want,
                             struct spot within,
@@ -185,7 +204,7 @@ static bool place_resource (struct search *search,
     struct walk *walk = search->progress[want->index].walk;
     bool spills = !want->with && !(search->terrain->inner & want->types)
                   && search_fits_best (search);
-    int64_t left = want->amount;
+    int64_t left = amount_at (search, want, within);
     int64_t least = want->divisible
                         ? max64 (search->terrain->facts[want->type].capacity, 1)
                         : 1;

@@ -190,7 +190,8 @@ bool trail_take (struct search *search,
         return true;
     }
     if (want)
-        pick.flags |= PICK_LISTED | (want->subtree ? PICK_SUBTREE : 0);
+        pick.flags |= PICK_LISTED | (want->subtree ? PICK_SUBTREE : 0)
+                      | (want->implied ? PICK_DEFAULT : 0);
     if (share && occupancy_reserve (open, 1, &search->views_arena) < 0)
         return search_nomem (search);
     if (!push (search, want, STEP_TAKE, pick))

@@ -20,6 +20,7 @@ libutil_la_SOURCES += util/idmap.c
 libutil_la_SOURCES += util/idmap.h
 libutil_la_SOURCES += util/idset.c
 libutil_la_SOURCES += util/idset.h
+libutil_la_SOURCES += util/limits.h
 libutil_la_SOURCES += util/quantity.c
 libutil_la_SOURCES += util/quantity.h
 libutil_la_SOURCES += util/range.c

@@ -33,6 +33,14 @@ MORTISE_EXPORT int mortise_matcher_set_policy (mortise_matcher_t *matcher,
                                                const char *name,
                                                mortise_error_t *error);
 
+/* Set a site default, such as "memory-per-core" to "2GiB", by which the matcher
+ * fills in what any request's slots leave out. "0" turns one off.
+ */
+MORTISE_EXPORT int mortise_matcher_set_default (mortise_matcher_t *matcher,
+                                                const char *key,
+                                                const char *value,
+                                                mortise_error_t *error);
+
 /* Limit the steps that a match may spend revising its choices, for each level
  * of container that it tries. The default of 200,000 is some milliseconds'
  * worth.
