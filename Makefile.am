@@ -21,7 +21,7 @@ libutil_la_LIBADD = $(JANSSON_LIBS) $(YAML_LIBS) -lm
 
 # The whole library with its internals in reach, as unit tests need it.
 libinternal_la_SOURCES =
-libinternal_la_LIBADD = libutil.la $(HWLOC_LIBS)
+libinternal_la_LIBADD = libutil.la $(HWLOC_LIBS) $(DL_LIBS)
 
 libmortise_la_SOURCES =
 libmortise_la_LIBADD = libinternal.la

@@ -15,6 +15,9 @@ LT_INIT
 # The library's interface as current:revision:age, apart from the package's
 # version. See "Updating version info" in libtool's manual.
 AC_SUBST([LIBMORTISE_VERSION_INFO], [0:0:0])
+AC_SUBST([LIBMORTISE_SONAME], [libmortise.so.0]) # current - age
+
+AC_SUBST([policydir], ['${libdir}/mortise/policies'])
 
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR

@@ -1,8 +1,14 @@
 # The mortise command. It uses only the public API and util/, but has the
 # library linked in, so that it runs from the build tree and starts quickly.
+#
+# Plugins are linked with the shared library, and must reach this copy instead.
+# So the command has all the library's objects, exports their public symbols,
+# and answers to the library's name.
 
 bin_PROGRAMS = mortise
-mortise_LDADD = libinternal.la $(DL_LIBS) $(EDIT_LIBS)
+mortise_LDADD = $(libinternal_la_OBJECTS) $(libinternal_la_LIBADD) $(EDIT_LIBS)
+mortise_LDFLAGS = -export-dynamic -Wl,-soname,$(LIBMORTISE_SONAME)
+mortise_DEPENDENCIES = $(libinternal_la_OBJECTS) libutil.la
 
 mortise_SOURCES =
 mortise_SOURCES += cmd/answer.c

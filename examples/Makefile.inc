@@ -2,3 +2,5 @@
 
 noinst_PROGRAMS += examples/first
 examples_first_LDADD = libmortise.la
+
+EXTRA_DIST += examples/coolest.c examples/spread.c

@@ -2,11 +2,9 @@
 
 #include "policies/policy.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "util/array.h"
-#include "util/error.h"
 
 /* clang-format off */
 static const struct mortise_policy_ops policies[] = {
@@ -32,17 +30,10 @@ static const struct mortise_policy_ops policies[] = {
 };
 /* clang-format on */
 
-const struct mortise_policy_ops *policy_builtin (const char *name,
-                                                 mortise_error_t *error)
+const struct mortise_policy_ops *policy_builtin (const char *name)
 {
     for (size_t i = 0; i < ARRAY_SIZE (policies); i++)
         if (strcmp (policies[i].name, name) == 0)
             return &policies[i];
-    if (strchr (name, '='))
-        return policy_custom (name, error);
-    error_set (error, EINVAL,
-               "unknown policy '%s'; try numa, numa-strict, locality, low, "
-               "high or first",
-               name);
     return NULL;
 }

@@ -12,12 +12,11 @@
         __VA_ARGS__                                                            \
     }
 
-/* The policy that 'name' names or describes, or NULL. Its text need not last.
- */
-const struct mortise_policy_ops *policy_builtin (const char *name,
-                                                 mortise_error_t *error);
+/* The policy of that name, or NULL. */
+const struct mortise_policy_ops *policy_builtin (const char *name);
 
-/* Likewise, for Fluxion's settings: "policy=low node_exclusive=true". */
+/* The one that Fluxion's settings describe: "policy=low node_exclusive=true".
+ */
 const struct mortise_policy_ops *policy_custom (const char *text,
                                                 mortise_error_t *error);
 

@@ -35,10 +35,13 @@ check_PROGRAMS += t/unit/property
 check_PROGRAMS += t/unit/edit
 check_PROGRAMS += t/unit/parents
 check_PROGRAMS += t/unit/confine
+check_PROGRAMS += t/unit/plugins
 
 t_unit_book_SOURCES = t/unit/book.c \
 	t/unit/invariants.c t/unit/invariants.h
 t_unit_edit_SOURCES = t/unit/edit.c \
+	t/unit/invariants.c t/unit/invariants.h
+t_unit_plugins_SOURCES = t/unit/plugins.c \
 	t/unit/invariants.c t/unit/invariants.h
 t_unit_property_SOURCES = t/unit/property.c \
 	t/unit/invariants.c t/unit/invariants.h
@@ -59,6 +62,7 @@ dist_check_SCRIPTS += t/t0004-match.t
 dist_check_SCRIPTS += t/t0005-exports.t
 dist_check_SCRIPTS += t/t0006-formats.t
 dist_check_SCRIPTS += t/t0010-examples.t
+dist_check_SCRIPTS += t/t0011-plugins.t
 dist_check_SCRIPTS += t/t0015-listings.t
 dist_check_SCRIPTS += t/t0020-json-graphs.t
 dist_check_SCRIPTS += t/t0021-xml-graphs.t

@@ -26,4 +26,13 @@ test_expect_success 'the library defines exactly those' '
     test_cmp declared exported
 '
 
+test_expect_success 'the command stands in for the library, for plugins' '
+    nm -D --defined-only "$MORTISE_BUILD_DIR/mortise" |
+        grep -oE "\bmortise_[a-z0-9_]+" | sort >offered &&
+    test_cmp declared offered &&
+    objdump -p "$library" | grep SONAME >expected &&
+    objdump -p "$MORTISE_BUILD_DIR/mortise" | grep SONAME >actual &&
+    test_cmp expected actual
+'
+
 test_done

@@ -323,6 +323,10 @@ static void explain_limits (const struct inquiry *inquiry)
                      constraint_text (search->constraint));
     if (search->node_exclusive && !search->census->empty)
         text_put (inquiry->out, " (only idle nodes count)");
+    if (search_filtered (search))
+        text_printf (inquiry->out,
+                     " (only nodes that policy '%s' admits count)",
+                     search->policy->name);
     if (down)
         text_printf (inquiry->out, " (%u node%s down)", down,
                      down > 1 ? "s are" : " is");

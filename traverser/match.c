@@ -6,7 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "policies/policy.h"
 #include "traverser/matcher.h"
 #include "util/error.h"
 
@@ -132,20 +131,22 @@ static int ask (struct question *question,
                 mortise_error_t *error)
 {
     struct search *search = question->search;
+    struct policy policy = matcher->policy;
     struct plan_options options = {
-        .policy = spec->policy ? policy_builtin (spec->policy, error)
-                               : matcher->policy,
         .defaults = &matcher->defaults,
         .limits = spec->limits,
         .flexible = question->flags & MORTISE_MATCH_FLEXIBLE,
     };
 
-    if (!options.policy)
+    if (spec->policy
+        && plugins_find (&matcher->plugins, spec->policy, &policy, error) < 0)
         return -1;
+    options.policy = policy.ops;
     options.node_exclusive = options.policy->node_exclusive || spec->exclusive;
     search_reset (search);
     search->matcher = matcher;
-    search->policy = options.policy;
+    search->policy = policy.ops;
+    search->policy_state = policy.state;
     search->constraint = spec->constraint;
     search->node_exclusive = options.node_exclusive;
     search->budget = matcher->budget;

@@ -70,7 +70,7 @@ mortise_matcher_t *mortise_matcher_create (const mortise_graph_t *graph,
         mortise_matcher_destroy (matcher);
         return NULL;
     }
-    matcher->policy = policy_builtin ("numa", NULL);
+    matcher->policy.ops = policy_builtin ("numa");
     matcher->budget = DEFAULT_BUDGET;
     return matcher;
 }
@@ -81,6 +81,7 @@ void mortise_matcher_destroy (mortise_matcher_t *matcher)
 
     if (!matcher)
         return;
+    plugins_free (&matcher->plugins);
     world_destroy (matcher->world);
     free (matcher);
     errno = saved_errno;
@@ -95,9 +96,9 @@ int mortise_matcher_set_policy (mortise_matcher_t *matcher,
                                 const char *name,
                                 mortise_error_t *error)
 {
-    const struct mortise_policy_ops *policy = policy_builtin (name, error);
+    struct policy policy;
 
-    if (!policy)
+    if (plugins_load (&matcher->plugins, matcher, name, &policy, error) < 0)
         return -1;
     matcher->policy = policy;
     return 0;

@@ -5,6 +5,7 @@
 
 #include <mortise/matcher.h>
 
+#include "policies/plugins.h"
 #include "traverser/search.h"
 
 /* All that depends on the graph's structure, and is replaced with it. */
@@ -19,7 +20,8 @@ struct world {
 
 struct mortise_matcher {
     struct world *world;
-    const struct mortise_policy_ops *policy;
+    struct plugins plugins;
+    struct policy policy; /* for jobs that name none */
     struct defaults defaults;
     int64_t budget;
 };

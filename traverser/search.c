@@ -476,7 +476,8 @@ struct spot search_root (struct search *search)
 
     if (admitted < 0)
         search_nomem (search);
-    else if (admitted && !census_offline (search->census, root))
+    else if (admitted && !census_offline (search->census, root)
+             && !search_rejects (search, root))
         view = view_open (search, root);
     return (struct spot){view && !view->barred ? view : NULL, 0, true};
 }

@@ -71,6 +71,7 @@ struct search {
     const mortise_matcher_t *matcher;
     struct terrain *terrain;
     const struct mortise_policy_ops *policy;
+    void *policy_state;
     const struct constraint *constraint;
     bool node_exclusive;
     int64_t budget; /* in steps, for revising one pass */
@@ -125,6 +126,22 @@ static inline bool search_fits_best (const struct search *search)
 {
     return search->policy->order == MORTISE_ORDER_BEST_FIT
            || search->policy->order == MORTISE_ORDER_LOCALITY;
+}
+
+/* A filter may depend on what is booked, so it has no say in what could fit the
+ * empty graph.
+ */
+static inline bool search_filtered (const struct search *search)
+{
+    return search->policy->filter && !search->census->empty;
+}
+
+/* Whether the holder is a node that the policy's filter keeps the job off. */
+static inline bool search_rejects (const struct search *search, uint32_t holder)
+{
+    return search_filtered (search) && search->terrain->places[holder].node
+           && !search->policy->filter (search->policy_state, search->matcher,
+                                       vertex_make (holder, 0));
 }
 
 /* An index in the policy's order, or NULL if memory ran out. */

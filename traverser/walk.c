@@ -51,7 +51,6 @@ static bool may_enter (struct search *search,
                        uint32_t holder)
 {
     const struct terrain *terrain = search->terrain;
-    const struct mortise_policy_ops *policy = search->policy;
     const struct view *view;
 
     if (census_offline (search->census, holder))
@@ -62,8 +61,7 @@ static bool may_enter (struct search *search,
         return false;
     if (search->sifted == walk->target.want && !search->capacity[holder])
         return false;
-    if (policy->filter
-        && !policy->filter (search->matcher, vertex_make (holder, 0)))
+    if (search_rejects (search, holder))
         return false;
     return !search->node_exclusive
            || ((view = view_open (search, holder)) && !view->barred);
@@ -200,7 +198,8 @@ static bool add_ranked (struct search *search,
             search->census, best_fit ? MORTISE_ORDER_BEST_FIT : policy->order,
             holder);
     if (policy->score && search->terrain->places[holder].node)
-        ranked.score = policy->score (search->matcher, vertex_make (holder, 0));
+        ranked.score = policy->score (search->policy_state, search->matcher,
+                                      vertex_make (holder, 0));
     if (isnan (ranked.score))
         ranked.score = -INFINITY;
     walk->ranked[walk->nranked++] = ranked;

@@ -28,7 +28,14 @@ MORTISE_EXPORT void mortise_matcher_destroy (mortise_matcher_t *matcher);
 MORTISE_EXPORT const mortise_graph_t *mortise_matcher_graph (
     const mortise_matcher_t *matcher);
 
-/* Choose the policy for jobs that name none. The default is "numa". */
+/* Choose the policy for jobs that name none. The default is "numa".
+ *
+ * A name with a slash is the file of a plugin. Any other is looked for among
+ * the policies that are built in or loaded, then as NAME.so in the folders of
+ * MORTISE_POLICY_PATH and in the installed one. A plugin stays loaded for the
+ * matcher's life, and jobs may choose it by the name in its table. Fails with
+ * EINVAL if the policy cannot be found or loaded.
+ */
 MORTISE_EXPORT int mortise_matcher_set_policy (mortise_matcher_t *matcher,
                                                const char *name,
                                                mortise_error_t *error);

@@ -36,14 +36,38 @@ struct mortise_policy_ops {
      */
     unsigned max_levels;
 
-    /* Optional, and asked of every node that might have room. A node that
-     * 'filter' rejects is not used. Nodes are tried by descending 'score', and
-     * in 'order' among equals. Both may look at the matcher, and must give the
-     * same answer for as long as it does not change.
+    /* The callbacks are all optional. They may look at the matcher, but must
+     * not change it or match with it.
+     *
+     * 'create' makes the state that the others are given, once for each matcher
+     * that loads the policy. It fails by returning NULL, with errno set and the
+     * cause in 'error', which is never NULL. 'destroy' is called when the
+     * matcher is destroyed.
      */
-    bool (*filter) (const mortise_matcher_t *matcher, mortise_vertex_t node);
-    double (*score) (const mortise_matcher_t *matcher, mortise_vertex_t node);
+    void *(*create) (const mortise_matcher_t *matcher, mortise_error_t *error);
+    void (*destroy) (void *state);
+
+    /* Whether a node may be used. One that may not is like a node that is down:
+     * it can leave a job waiting, but never makes it unsatisfiable. Even a
+     * reservation sees the matcher as it is now.
+     */
+    bool (*filter) (void *state,
+                    const mortise_matcher_t *matcher,
+                    mortise_vertex_t node);
+
+    /* Nodes are tried by descending score, and in 'order' among equals. NaN is
+     * as low as -INFINITY.
+     *
+     * This and 'filter' may be asked about a node many times in one match. If
+     * their answers vary within it, a placement may be missed; none is invalid.
+     */
+    double (*score) (void *state,
+                     const mortise_matcher_t *matcher,
+                     mortise_vertex_t node);
 };
+
+/* What a plugin defines. */
+MORTISE_EXPORT extern const struct mortise_policy_ops mortise_policy;
 
 #ifdef __cplusplus
 }

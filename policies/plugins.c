@@ -1,0 +1,200 @@
+/* Finding policies by name, and loading those that are plugins.
+ *
+ * A plugin stays loaded until its matcher is destroyed, because any job may
+ * name it.
+ */
+
+#include "policies/plugins.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "policies/policy.h"
+#include "util/error.h"
+
+#define SYMBOL "mortise_policy"
+#define PATH_VARIABLE "MORTISE_POLICY_PATH"
+#define HINT "try numa, numa-strict, locality, low, high or first"
+
+void plugins_free (struct plugins *plugins)
+{
+    for (size_t i = plugins->loaded.count; i-- > 0;) {
+        const struct plugin *plugin = &plugins->loaded.at[i];
+
+        if (plugin->policy.ops->destroy)
+            plugin->policy.ops->destroy (plugin->policy.state);
+        if (plugin->library)
+            dlclose (plugin->library);
+    }
+    free (plugins->loaded.at);
+}
+
+/* Its 'ops' is NULL if nothing has that name. */
+static struct policy named (const struct plugins *plugins, const char *name)
+{
+    for (size_t i = 0; i < plugins->loaded.count; i++)
+        if (strcmp (plugins->loaded.at[i].policy.ops->name, name) == 0)
+            return plugins->loaded.at[i].policy;
+    return (struct policy){policy_builtin (name), NULL};
+}
+
+int plugins_find (const struct plugins *plugins,
+                  const char *name,
+                  struct policy *policy,
+                  mortise_error_t *error)
+{
+    if (strchr (name, '/'))
+        return error_set (error, EINVAL,
+                          "a job cannot name a file as its policy: '%s'", name);
+    if (strchr (name, '=')) {
+        *policy = (struct policy){policy_custom (name, error), NULL};
+        return policy->ops ? 0 : -1;
+    }
+    *policy = named (plugins, name);
+    if (!policy->ops)
+        return error_set (error, EINVAL,
+                          "unknown policy '%.128s': it is neither built in nor "
+                          "loaded; " HINT,
+                          name);
+    return 0;
+}
+
+/* Each test vouches for reading the members that the next looks at. */
+static int check_table (const struct mortise_policy_ops *ops,
+                        mortise_error_t *error)
+{
+    if (ops->abi != MORTISE_POLICY_ABI)
+        return error_set (error, EINVAL,
+                          "it has policy ABI %u, but this library has ABI %d; "
+                          "build it again with this library's headers",
+                          ops->abi, MORTISE_POLICY_ABI);
+    if (ops->size < sizeof (*ops))
+        return error_set (error, EINVAL,
+                          "its size is %zu, but must be at least %zu: "
+                          "sizeof (struct mortise_policy_ops)",
+                          ops->size, sizeof (*ops));
+    if (!ops->name || !*ops->name || strpbrk (ops->name, "/="))
+        return error_set (error, EINVAL, "it needs a name, without / or =");
+    if ((unsigned)ops->order > MORTISE_ORDER_PERF_CLASS)
+        return error_set (error, EINVAL, "its order, %d, is no mortise_order",
+                          (int)ops->order);
+    return 0;
+}
+
+static int create_state (struct policy *policy,
+                         const mortise_matcher_t *matcher,
+                         mortise_error_t *error)
+{
+    mortise_error_t cause = {.text = "it failed to start"};
+
+    errno = 0;
+    if (!policy->ops->create
+        || (policy->state = policy->ops->create (matcher, &cause)))
+        return 0;
+    return error_set (error, errno == ENOMEM ? ENOMEM : EINVAL, "%.*s",
+                      (int)sizeof (cause.text) - 1, cause.text);
+}
+
+int plugins_add (struct plugins *plugins,
+                 const mortise_matcher_t *matcher,
+                 const struct mortise_policy_ops *ops,
+                 void *library,
+                 mortise_error_t *error)
+{
+    struct plugin plugin = {{ops, NULL}, library};
+
+    if (check_table (ops, error) < 0)
+        return -1;
+    if (named (plugins, ops->name).ops)
+        return error_set (error, EINVAL, "another policy has its name, '%s'",
+                          ops->name);
+    if (array_reserve (&plugins->loaded, 1) < 0)
+        return error_nomem (error);
+    if (create_state (&plugin.policy, matcher, error) < 0)
+        return -1;
+    plugins->loaded.at[plugins->loaded.count++] = plugin;
+    return 0;
+}
+
+static int load_file (struct plugins *plugins,
+                      const mortise_matcher_t *matcher,
+                      const char *path,
+                      struct policy *policy,
+                      mortise_error_t *error)
+{
+    void *library = dlopen (path, RTLD_NOW | RTLD_LOCAL);
+    mortise_error_t cause = {.text = "it does not export the table " SYMBOL};
+    const struct mortise_policy_ops *ops;
+    int code;
+
+    if (!library)
+        return error_set (error, EINVAL, "%s", dlerror ());
+    for (size_t i = 0; i < plugins->loaded.count; i++) {
+        if (plugins->loaded.at[i].library == library) {
+            dlclose (library);
+            *policy = plugins->loaded.at[i].policy;
+            return 0;
+        }
+    }
+    ops = dlsym (library, SYMBOL);
+    if (ops && plugins_add (plugins, matcher, ops, library, &cause) == 0) {
+        *policy = plugins->loaded.at[plugins->loaded.count - 1].policy;
+        return 0;
+    }
+    code = ops ? errno : EINVAL;
+    dlclose (library);
+    return error_set (error, code, "%s: %s", path, cause.text);
+}
+
+/* Whether NAME.so is in the folder. An empty one is not taken to mean the
+ * working directory, lest a stray colon load whatever lies there.
+ */
+static bool found_in (const char *folder,
+                      size_t length,
+                      const char *name,
+                      char path[PATH_MAX])
+{
+    return length > 0 && length < PATH_MAX
+           && (size_t)snprintf (path, PATH_MAX, "%.*s/%s.so", (int)length,
+                                folder, name)
+                  < PATH_MAX
+           && access (path, F_OK) == 0;
+}
+
+static bool locate (const char *name, char path[PATH_MAX])
+{
+    const char *folders = secure_getenv (PATH_VARIABLE);
+
+    while (folders && *folders) {
+        size_t length = strcspn (folders, ":");
+
+        if (found_in (folders, length, name, path))
+            return true;
+        folders += length + (folders[length] == ':');
+    }
+    return found_in (POLICY_DIR, strlen (POLICY_DIR), name, path);
+}
+
+int plugins_load (struct plugins *plugins,
+                  const mortise_matcher_t *matcher,
+                  const char *name,
+                  struct policy *policy,
+                  mortise_error_t *error)
+{
+    char path[PATH_MAX];
+
+    if (strchr (name, '/'))
+        return load_file (plugins, matcher, name, policy, error);
+    if (strchr (name, '=') || named (plugins, name).ops)
+        return plugins_find (plugins, name, policy, error);
+    if (locate (name, path))
+        return load_file (plugins, matcher, path, policy, error);
+    return error_set (error, EINVAL,
+                      "unknown policy '%.64s'; " HINT ", a path with a slash, "
+                      "or a plugin in " PATH_VARIABLE " or %s",
+                      name, POLICY_DIR);
+}
