@@ -18,6 +18,7 @@ clean-local:
 # cmocka programs, each made from the C file of its name.
 check_PROGRAMS =
 check_PROGRAMS += t/unit/book
+check_PROGRAMS += t/unit/burst
 check_PROGRAMS += t/unit/defaults
 check_PROGRAMS += t/unit/document
 check_PROGRAMS += t/unit/find

@@ -1,6 +1,7 @@
 # Bookings, indexes and the search.
 
 libinternal_la_SOURCES += traverser/batch.c
+libinternal_la_SOURCES += traverser/burst.c
 libinternal_la_SOURCES += traverser/census.c
 libinternal_la_SOURCES += traverser/census.h
 libinternal_la_SOURCES += traverser/draft.c

@@ -95,7 +95,7 @@ static int64_t part_amount (const mortise_placement_t *placement,
         if (graph->children[holder->first_child + i].subsystem
             == placement->subsystem)
             return 0;
-    return part->share ? part->share : run->capacity * part->count;
+    return pick_amount (part, graph);
 }
 
 /* The types that are memory of some kind. */

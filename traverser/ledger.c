@@ -270,6 +270,7 @@ static struct job *job_create (uint64_t id, mortise_placement_t *placement)
         *booking = (struct booking){
             .start = placement->start,
             .end = placement_end (placement),
+            .job = job,
             .picks = &placement->picks[placement->portions[i].first],
             .npicks = placement->portions[i].count,
             .holder = placement->portions[i].holder,

@@ -50,6 +50,7 @@ struct booking {
     double end;
     struct booking *next;
     struct booking *prev;
+    const struct job *job;
     const struct pick *picks; /* those without PICK_HELD do not count */
     uint32_t npicks;
     uint32_t holder;

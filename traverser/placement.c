@@ -5,6 +5,9 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "util/quantity.h"
 
 mortise_placement_t *placement_create (mortise_graph_t *graph,
                                        const struct placement_size *size,
@@ -62,6 +65,14 @@ double mortise_placement_start (const mortise_placement_t *placement)
 double mortise_placement_duration (const mortise_placement_t *placement)
 {
     return placement->duration;
+}
+
+double mortise_placement_limit (const mortise_placement_t *placement,
+                                const char *type)
+{
+    if (strcmp (type, "core") == 0)
+        return (double)placement->limits.core / MILLI;
+    return strcmp (type, "memory") == 0 ? (double)placement->limits.memory : 0;
 }
 
 const mortise_graph_t *mortise_placement_graph (

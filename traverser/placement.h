@@ -89,6 +89,16 @@ static inline uint32_t pick_end (const struct pick *pick,
     return run->height ? run->end_bit : pick->bit + pick->count;
 }
 
+/* The amount of its own vertices. */
+static inline int64_t pick_amount (const struct pick *pick,
+                                   const mortise_graph_t *graph)
+{
+    const struct layout *layout = graph->holders[pick->holder].layout;
+
+    return pick->share ? pick->share
+                       : layout->runs[pick->run].capacity * pick->count;
+}
+
 /* Whether it takes the holder itself, whole. */
 static inline bool pick_takes_holder (const struct pick *pick)
 {

@@ -44,9 +44,9 @@ static int64_t available_in_holder (const struct world *world,
     return amount;
 }
 
-static int64_t available (const struct world *world,
-                          mortise_vertex_t vertex,
-                          int type)
+int64_t usage_available (const struct world *world,
+                         mortise_vertex_t vertex,
+                         int type)
 {
     const struct account *account =
         &world->ledger.accounts[vertex_holder (vertex)];
@@ -76,6 +76,6 @@ double mortise_matcher_available (const mortise_matcher_t *matcher,
 
     if (type == NO_TYPE)
         return 0;
-    return (double)available (world, vertex, type)
+    return (double)usage_available (world, vertex, type)
            / (world->graph->types[type].bytes ? 1 : MILLI);
 }

@@ -1,4 +1,4 @@
-/* What running jobs hold, for writers. */
+/* What running jobs hold. */
 
 #ifndef TRAVERSER_USAGE_H
 #define TRAVERSER_USAGE_H
@@ -12,5 +12,12 @@ int64_t usage_held (const mortise_matcher_t *matcher, mortise_vertex_t vertex);
 
 /* Whether running jobs hold nothing in the holder's layout. */
 bool usage_idle (const mortise_matcher_t *matcher, uint32_t holder);
+
+struct world;
+
+/* mortise_matcher_available(), as an amount of a type that the graph has. */
+int64_t usage_available (const struct world *world,
+                         mortise_vertex_t vertex,
+                         int type);
 
 #endif

@@ -23,5 +23,6 @@ libinternal_la_SOURCES += writers/rv1.c
 libinternal_la_SOURCES += writers/simple.c
 libinternal_la_SOURCES += writers/slots.c
 libinternal_la_SOURCES += writers/table.c
+libinternal_la_SOURCES += writers/terms.c
 libinternal_la_SOURCES += writers/tree.c
 libinternal_la_SOURCES += writers/writers.h

@@ -84,9 +84,9 @@ static void put_tally (struct roster *roster, mortise_vertex_t vertex)
 
     tally_run (&tally, roster->subject, h, r, usable (graph, vertex));
     text_put (roster->out, ", \"total\": ");
-    put_json_amounts (roster->out, graph, tally.types, tally.total);
+    put_json_amounts (roster->out, graph->types, tally.types, tally.total);
     text_put (roster->out, ", \"free\": ");
-    put_json_amounts (roster->out, graph, tally.types, tally.free);
+    put_json_amounts (roster->out, graph->types, tally.types, tally.free);
 }
 
 static void put_up (struct roster *roster, mortise_vertex_t vertex)

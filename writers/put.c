@@ -118,19 +118,34 @@ void put_amount (struct text *out, const struct type *type, int64_t amount)
     }
 }
 
+void put_amounts (struct text *out,
+                  const struct type *types,
+                  uint64_t set,
+                  const int64_t *amounts)
+{
+    for (uint64_t rest = set; rest; rest &= rest - 1) {
+        int type = __builtin_ctzll (rest);
+
+        text_put (out, rest == set ? "" : ", ");
+        put_amount (out, &types[type], amounts[type]);
+        text_char (out, ' ');
+        put_plain (out, types[type].name);
+    }
+}
+
 void put_json_amounts (struct text *out,
-                       const mortise_graph_t *graph,
-                       uint64_t types,
+                       const struct type *types,
+                       uint64_t set,
                        const int64_t *amounts)
 {
     text_char (out, '{');
-    for (uint64_t rest = types; rest; rest &= rest - 1) {
+    for (uint64_t rest = set; rest; rest &= rest - 1) {
         int type = __builtin_ctzll (rest);
 
-        text_put (out, rest == types ? "" : ", ");
-        text_json (out, graph->types[type].name);
+        text_put (out, rest == set ? "" : ", ");
+        text_json (out, types[type].name);
         text_put (out, ": ");
-        put_number (out, &graph->types[type], amounts[type]);
+        put_number (out, &types[type], amounts[type]);
     }
     text_char (out, '}');
 }

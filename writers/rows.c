@@ -38,21 +38,6 @@ static const char *keep_scratch (struct table *table)
     return text ? arena_strdup (&table->arena, text) : NULL;
 }
 
-/* "2 core, 8 GiB memory" */
-static void put_amounts (struct text *out,
-                         const mortise_graph_t *graph,
-                         const struct digest *digest)
-{
-    for (uint64_t rest = digest->leaves; rest; rest &= rest - 1) {
-        int type = __builtin_ctzll (rest);
-
-        text_put (out, rest == digest->leaves ? "" : ", ");
-        put_amount (out, &graph->types[type], digest->amounts[type]);
-        text_char (out, ' ');
-        put_plain (out, graph->types[type].name);
-    }
-}
-
 static bool same_ids (const struct ids *a, const struct ids *b)
 {
     size_t count = a->ranges.count;
@@ -96,7 +81,8 @@ static struct row *row_for (struct table *table, int entry)
     };
 
     table->scratch.length = 0;
-    put_amounts (&table->scratch, table->graph, &table->digest);
+    put_amounts (&table->scratch, table->graph->types, table->digest.leaves,
+                 table->digest.amounts);
     if (!(row.each = scratch_text (table)))
         return NULL;
     if (count && continues (table, &table->rows.at[count - 1], entry, row.each))

@@ -50,7 +50,7 @@ static void put_digest (struct text *out,
         text_char (out, '"');
     }
     text_put (out, "}, \"amounts\": ");
-    put_json_amounts (out, graph, digest->leaves, digest->amounts);
+    put_json_amounts (out, graph->types, digest->leaves, digest->amounts);
     text_put (out, ", \"remote_memory\": ");
     text_int (out, digest->remote_bytes);
 }
@@ -68,6 +68,7 @@ int write_slots (const struct subject *subject, struct text *out)
     text_real (out, placement->start);
     text_put (out, ", \"duration\": ");
     text_real (out, placement->duration);
+    put_json_terms (out, placement);
     text_put (out, ", \"slots\": [");
     for (int i = 0; i < count; i++) {
         if ((rc = digest_fill (&digest, placement, i)) < 0)

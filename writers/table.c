@@ -162,6 +162,7 @@ int write_table (const struct subject *subject, struct text *out)
         put_job (out, subject);
         text_char (out, '\n');
         put_rows (out, &table);
+        put_terms (out, subject->placement);
     }
     table_free (&table);
     return rc;

@@ -89,11 +89,21 @@ void put_number (struct text *out, const struct type *type, int64_t amount);
 /* An amount for people: "8 GiB", "0.5", "300 W". */
 void put_amount (struct text *out, const struct type *type, int64_t amount);
 
-/* A JSON object of the amounts of the given set of types. */
+/* The amounts of a set of types: "2 core, 8 GiB memory", or a JSON object. */
+void put_amounts (struct text *out,
+                  const struct type *types,
+                  uint64_t set,
+                  const int64_t *amounts);
 void put_json_amounts (struct text *out,
-                       const mortise_graph_t *graph,
-                       uint64_t types,
+                       const struct type *types,
+                       uint64_t set,
                        const int64_t *amounts);
+
+/* A job's limits and what defaults added, where it has any: as lines for
+ * people, or as further keys of a JSON object.
+ */
+void put_terms (struct text *out, const mortise_placement_t *placement);
+void put_json_terms (struct text *out, const mortise_placement_t *placement);
 
 /* "job 1: allocated, start 0, duration unlimited" */
 void put_job (struct text *out, const struct subject *subject);

@@ -179,6 +179,14 @@ MORTISE_EXPORT double mortise_matcher_available (
     mortise_vertex_t vertex,
     const char *type);
 
+/* The cores that the job may use, over all its nodes, if each node's are
+ * divided among its running jobs in proportion to those that they hold, and
+ * none gets more than its limit for each of its slots there. A reserved job has
+ * 0. The cost grows with the jobs on its nodes. Fails with ENOENT.
+ */
+MORTISE_EXPORT double mortise_matcher_burst (const mortise_matcher_t *matcher,
+                                             uint64_t id);
+
 /* As mortise_graph_write(), showing what running jobs hold. */
 MORTISE_EXPORT int mortise_matcher_write (const mortise_matcher_t *matcher,
                                           const char *format,

@@ -21,6 +21,13 @@ MORTISE_EXPORT double mortise_placement_start (
 MORTISE_EXPORT double mortise_placement_duration (
     const mortise_placement_t *placement);
 
+/* The ceiling on each slot's use of 'type': a number for "core", and bytes for
+ * "memory". 0 if there is none.
+ */
+MORTISE_EXPORT double mortise_placement_limit (
+    const mortise_placement_t *placement,
+    const char *type);
+
 /* The graph that its vertices belong to. */
 MORTISE_EXPORT const mortise_graph_t *mortise_placement_graph (
     const mortise_placement_t *placement);
