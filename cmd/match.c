@@ -28,7 +28,7 @@ struct match {
 
 static const struct option_spec match_options[] = {
     {"policy", 'P', OPTION_WORD, AT (policy), "NAME",
-     "numa, numa-strict, locality, low, high, first, or a plugin"},
+     "numa (default), locality, low, a plugin, and more"},
     {"format", 'F', OPTION_WORD, AT (format), "NAME",
      "table (default), json, dot, jgf, rv1 and more"},
     {"reserve", 0, OPTION_FLAG, AT (reserve), NULL,

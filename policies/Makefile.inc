@@ -1,7 +1,9 @@
 # The built-in policies, and the loader of plugins.
 
 AM_CPPFLAGS += -DPOLICY_DIR='"$(policydir)"'
-policy_DATA =
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(policydir)"
 
 libinternal_la_SOURCES += policies/builtin.c
 libinternal_la_SOURCES += policies/custom.c

@@ -52,7 +52,7 @@ test_expect_success 'the examples build against what is installed' '
 '
 
 test_expect_success 'the manual shows spread.c as it is' '
-    sed -n "/^...c$/,/^...$/p" "$top/doc/policies.md" | sed "1d;\$d" >shown &&
+    sed -n "/^...c$/,/^[^ ]\{3\}$/p" "$top/doc/policies.md" | sed "1d;\$d" >shown &&
     test_cmp "$top/examples/spread.c" shown
 '
 

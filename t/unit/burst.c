@@ -4,6 +4,8 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 #include <mortise/mortise.h>
@@ -119,11 +121,55 @@ static void burst_follows_releases_and_failures (void **state)
     mortise_matcher_destroy (matcher);
 }
 
+static void assert_shows (const mortise_placement_t *placement,
+                          const char *format,
+                          const char *expected)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream (&text, &size);
+
+    assert_int_equal (
+        mortise_placement_write (placement, 1, format, stream, NULL), 0);
+    assert_int_equal (fclose (stream), 0);
+    assert_non_null (strstr (text, expected));
+    free (text);
+}
+
+static void limits_and_defaults_are_shown (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of ("node/[core=8;memory=8GiB]");
+    mortise_jobspec_t *spec = mortise_jobspec_shape ("slot=3/core", NULL);
+    mortise_placement_t *placement = mortise_match (matcher, spec, 0, 0, NULL);
+
+    (void)state;
+    assert_shows (placement, "json", "\"duration\": 0, \"slots\"");
+    mortise_placement_destroy (placement);
+
+    spec->limits = (struct limits){.core = 1500, .memory = 1 << 30};
+    assert_int_equal (mortise_matcher_set_default (matcher, "memory-per-core",
+                                                   "100MiB", NULL),
+                      0);
+    assert_non_null (placement = mortise_match (matcher, spec, 0, 0, NULL));
+    assert_float_equal (mortise_placement_limit (placement, "memory"), 0x1p30,
+                        0);
+    assert_shows (placement, "json",
+                  "\"limits\": {\"core\": 1.5, \"memory\": 1073741824}, "
+                  "\"defaults\": {\"memory\": 805306368}, \"slots\"");
+    assert_shows (placement, "table",
+                  "\nlimits for each slot: 1.5 core, 1 GiB memory\n"
+                  "added by defaults, in all: 768 MiB memory\n");
+    mortise_placement_destroy (placement);
+    mortise_jobspec_destroy (spec);
+    mortise_matcher_destroy (matcher);
+}
+
 int main (void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test (cores_are_divided_in_proportion),
         cmocka_unit_test (burst_follows_releases_and_failures),
+        cmocka_unit_test (limits_and_defaults_are_shown),
     };
 
     return cmocka_run_group_tests (tests, NULL, NULL);
