@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "resource/graph.h"
-#include "resource/intern.h"
 #include "util/bits.h"
+#include "util/intern.h"
 
 struct copier {
     mortise_graph_t *graph;

@@ -7,8 +7,8 @@
 
 #include "resource/builder.h"
 #include "resource/graph.h"
-#include "resource/intern.h"
 #include "util/array.h"
+#include "util/intern.h"
 
 #define NO_ITEM UINT32_MAX
 

@@ -10,10 +10,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "resource/intern.h"
 #include "resource/readers/elements.h"
 #include "resource/readers/pairing.h"
 #include "util/error.h"
+#include "util/intern.h"
 
 enum {
     NONE = -1

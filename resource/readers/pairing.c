@@ -8,8 +8,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "resource/intern.h"
 #include "util/error.h"
+#include "util/intern.h"
 
 struct seat {
     const struct seat *namesake; /* the next by rank */

@@ -3,8 +3,8 @@
  * is an empty table.
  */
 
-#ifndef RESOURCE_INTERN_H
-#define RESOURCE_INTERN_H
+#ifndef UTIL_INTERN_H
+#define UTIL_INTERN_H
 
 #include <stdint.h>
 

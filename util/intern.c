@@ -1,6 +1,6 @@
 /* A hash table with linear probing, at most half full. */
 
-#include "resource/intern.h"
+#include "util/intern.h"
 
 #include <stdlib.h>
 #include <string.h>
