@@ -15,7 +15,7 @@ static const struct option_spec output_options[] = {
     {0},
 };
 
-static enum status show (const struct source *source, const char *format)
+static enum status show (struct source *source, const char *format)
 {
     mortise_graph_t *graph = source_load (source);
     enum status status = STATUS_DONE;

@@ -1,5 +1,6 @@
 #include "cmd/input.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,28 +25,34 @@ static int read_stream (struct input *input, FILE *stream)
             return 0;
         }
     }
-    fail_errno (input->name);
     free (bytes.at);
     return -1;
 }
 
-int input_read (struct input *input, const char *path)
+int input_read_file (struct input *input, const char *path)
 {
-    FILE *stream;
+    FILE *stream = fopen (path, "r");
+    int saved_errno;
     int rc;
 
-    if (strcmp (path, "-") == 0) {
-        *input = (struct input){.name = "standard input"};
-        if (feof (stdin))
-            return fail ("standard input can be read only once");
-        return read_stream (input, stdin);
-    }
     *input = (struct input){.name = path};
-    if (!(stream = fopen (path, "r")))
-        return fail_errno (path);
+    if (!stream)
+        return -1;
     rc = read_stream (input, stream);
+    saved_errno = errno;
     fclose (stream);
+    errno = saved_errno;
     return rc;
+}
+
+int input_read (struct input *input, const char *path)
+{
+    if (strcmp (path, "-") != 0)
+        return input_read_file (input, path) < 0 ? fail_errno (path) : 0;
+    *input = (struct input){.name = "standard input"};
+    if (feof (stdin))
+        return fail ("standard input can be read only once");
+    return read_stream (input, stdin) < 0 ? fail_errno (input->name) : 0;
 }
 
 bool path_is_folder (const char *path)

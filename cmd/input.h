@@ -14,6 +14,11 @@ struct input {
 
 int input_read (struct input *input, const char *path);
 
+/* For a path found in another file: "-" is not special, and a failure only sets
+ * errno, so that the caller can say where the path came from.
+ */
+int input_read_file (struct input *input, const char *path);
+
 bool path_is_folder (const char *path);
 bool path_ends_with (const char *path, const char *suffix);
 

@@ -47,6 +47,8 @@ static int create_matcher (struct match *match)
     mortise_graph_destroy (graph);
     if (!match->matcher)
         return fail ("%s", error.text);
+    if (source_configure (&match->source, match->matcher, match->policy) < 0)
+        return -1;
     if (match->policy
         && mortise_matcher_set_policy (match->matcher, match->policy, &error)
                < 0)

@@ -15,11 +15,22 @@ struct source {
     const char *cluster;
     const char *chunk;
     const char *types;
+    const char *config;
+
+    struct site *site; /* what source_load() read from 'config' */
 };
 
 extern const struct option_spec source_options[];
 
-mortise_graph_t *source_load (const struct source *source);
+mortise_graph_t *source_load (struct source *source);
+
+/* Give a matcher the defaults of the site that was loaded, if any, and its
+ * policy too unless the command has been given a 'policy' of its own.
+ */
+int source_configure (const struct source *source,
+                      mortise_matcher_t *matcher,
+                      const char *policy);
+
 void source_free (struct source *source);
 
 #endif

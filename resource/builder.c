@@ -52,6 +52,7 @@ void mortise_builder_destroy (mortise_builder_t *builder)
     free (builder->items.at);
     free (builder->edges.at);
     free (builder->subsystems.at);
+    free (builder->reserved.at);
     intern_free (&builder->strings);
     intern_free (&builder->settings);
     intern_free (&builder->subsystem_names);
@@ -237,6 +238,15 @@ int mortise_builder_repeat (mortise_builder_t *builder,
     builder->items.at[item.original].nrepeats++;
     builder->nrepeats++;
     return index;
+}
+
+int mortise_builder_last_node (const mortise_builder_t *builder)
+{
+    for (size_t i = builder->items.count; i-- > 0;)
+        if (builder->items.at[i].node)
+            return (int)i;
+    errno = ENOENT;
+    return -1;
 }
 
 int mortise_builder_link (mortise_builder_t *builder,

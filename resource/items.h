@@ -39,6 +39,13 @@ struct item {
     bool node;
     bool down;
     bool chunked;
+    bool omitted; /* because it is reserved */
+};
+
+/* As given to mortise_builder_set_reserved(). */
+struct reserved {
+    const char *type;
+    const char *amount;
 };
 
 /* Between items. */
@@ -62,6 +69,7 @@ struct mortise_builder {
 
     int64_t chunk_bytes;
     const char *types; /* the list of those to keep, or NULL for all */
+    ARRAY (struct reserved) reserved;
     mortise_warn_f warn;
     void *warn_arg;
 };

@@ -304,7 +304,7 @@ static int choose_kept (struct draft *draft)
 
     for (uint32_t i = 0; i < draft->nitems; i++) {
         const struct item *item = &draft->items[i];
-        bool kept = !types || is_listed (types, item->type);
+        bool kept = !item->omitted && (!types || is_listed (types, item->type));
 
         if (!kept && item->nrepeats > 0 && item->nchildren > 0)
             return draft_refuse (draft, i,

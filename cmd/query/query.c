@@ -100,7 +100,7 @@ static int check_words (const struct query *query)
                          "simple, flexible");
 }
 
-static int create_matcher (struct session *session, const struct query *query)
+static int create_matcher (struct session *session, struct query *query)
 {
     double began = session_clock (session);
     mortise_graph_t *graph = source_load (&query->source);
@@ -113,15 +113,18 @@ static int create_matcher (struct session *session, const struct query *query)
     mortise_graph_destroy (graph);
     if (!session->matcher)
         return fail ("%s", error.text);
-    if (mortise_matcher_set_policy (session->matcher, query->policy, &error)
+    if (mortise_matcher_set_policy (
+            session->matcher, query->policy ? query->policy : "first", &error)
         < 0)
         return fail ("--match-policy: %s", error.text);
+    if (source_configure (&query->source, session->matcher, query->policy) < 0)
+        return -1;
     if (session->timed)
         printf ("INFO: Graph Load Time: %g\n", session_clock (session) - began);
     return 0;
 }
 
-static int begin (struct session *session, const struct query *query)
+static int begin (struct session *session, struct query *query)
 {
     *session = (struct session){
         .format = query->format,
@@ -193,7 +196,7 @@ static int save_graph (const struct session *session, const struct query *query)
     return rc;
 }
 
-static enum status hold_session (const struct query *query)
+static enum status hold_session (struct query *query)
 {
     struct session session;
     int rc = begin (&session, query);
@@ -217,7 +220,6 @@ static enum status run (int argc, char **argv)
 {
     struct query query = {
         .subsystems = "CA",
-        .policy = "first",
         .traverser = "simple",
         .format = "simple",
         .graph_format = "dot",

@@ -33,6 +33,18 @@ MORTISE_EXPORT void mortise_builder_set_warn (mortise_builder_t *builder,
                                               mortise_warn_f warn,
                                               void *arg);
 
+/* Keep an 'amount' of 'type' for the system: leave it out of each node that is
+ * discovered or described from now on. For "memory" it is a size such as
+ * "4GiB", which is rounded up to chunks and spread evenly over the domains. For
+ * other types it is a count, taken from the lowest ids, or an idset such as
+ * "0-1,32" or "[5]". "0" keeps nothing, and "all" everything. Short of "all",
+ * a node that lacks the amount or has no more than it is refused with EINVAL.
+ */
+MORTISE_EXPORT int mortise_builder_set_reserved (mortise_builder_t *builder,
+                                                 const char *type,
+                                                 const char *amount,
+                                                 mortise_error_t *error);
+
 /* Add 'count' vertices with ids from 'id' (-1 for one vertex without an id),
  * contained in 'parent'. Only a single vertex can have children. Returns the
  * item.
@@ -122,6 +134,11 @@ MORTISE_EXPORT int mortise_builder_read (mortise_builder_t *builder,
                                          size_t size,
                                          const char *format,
                                          mortise_error_t *error);
+
+/* The item of the node that was added last, by whichever call, so that it can
+ * be given attributes and children, or be repeated. ENOENT if there is none.
+ */
+MORTISE_EXPORT int mortise_builder_last_node (const mortise_builder_t *builder);
 
 /* Make the graph. Fails with EINVAL, naming the vertex, unless each subsystem
  * has one root and no cycle.

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "resource/readers/nodes.h"
+#include "resource/readers/reserved.h"
 #include "util/array.h"
 #include "util/error.h"
 #include "util/quantity.h"
@@ -247,7 +248,9 @@ static int add_node (struct scope *scope, int parent, const struct entry *entry)
     struct scope inside = {.builder = scope->builder, .error = scope->error};
     int node = add_item (scope, parent, entry, 1);
 
-    if (node >= 0 && add_list (&inside, node, entry->with) < 0)
+    if (node >= 0
+        && (add_list (&inside, node, entry->with) < 0
+            || reserved_apply (scope->builder, node, scope->error) < 0))
         node = -1;
     free (inside.counters.at);
     return node;

@@ -7,6 +7,7 @@
 
 #include "resource/readers/gpus.h"
 #include "resource/readers/nodes.h"
+#include "resource/readers/reserved.h"
 #include "resource/readers/topology.h"
 #include "resource/readers/xml.h"
 #include "util/array.h"
@@ -100,21 +101,25 @@ static int load_machine (hwloc_topology_t topology, mortise_error_t *error)
 static int add_nodes (mortise_builder_t *builder,
                       int parent,
                       hwloc_topology_t topology,
-                      const struct hosts *hosts)
+                      const struct hosts *hosts,
+                      mortise_error_t *error)
 {
     const char *name =
         hwloc_obj_get_info_by_name (hwloc_get_root_obj (topology), "HostName");
     int64_t id = builder_next_node_id (builder);
     int node;
 
-    if (parent == MORTISE_NO_PARENT && (parent = builder_root (builder)) < 0)
-        return -1;
-    if ((node = mortise_builder_add (builder, parent, "node", id, 1)) < 0
+    if ((parent == MORTISE_NO_PARENT && (parent = builder_root (builder)) < 0)
+        || (node = mortise_builder_add (builder, parent, "node", id, 1)) < 0
         || topology_add (builder, node, topology) < 0)
+        return nodes_failed ("the topology", error);
+    if (reserved_apply (builder, node, error) < 0)
         return -1;
-    if (hosts)
-        return nodes_repeat (builder, parent, node, id, hosts);
-    return name && *name ? mortise_builder_set_name (builder, node, name) : 0;
+    if (hosts ? nodes_repeat (builder, parent, node, id, hosts) < 0
+              : name && *name
+                    && mortise_builder_set_name (builder, node, name) < 0)
+        return nodes_failed ("the topology", error);
+    return 0;
 }
 
 int mortise_builder_discover (mortise_builder_t *builder,
@@ -141,10 +146,9 @@ int mortise_builder_discover (mortise_builder_t *builder,
                                         HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     result = xml ? load_xml (topology, xml, size, error)
                  : load_machine (topology, error);
-    if (result == 0 && add_nodes (builder, parent, topology, names) < 0) {
+    if (result == 0
+        && (result = add_nodes (builder, parent, topology, names, error)) < 0)
         builder_rewind (builder, mark);
-        result = nodes_failed ("the topology", error);
-    }
     if (result == 0)
         gpus_warn_unnamed (builder, topology);
     saved_errno = errno;

@@ -1,0 +1,63 @@
+/* What the parts of the site file's reader share. Unlike the rest of the
+ * command they report nothing, but fail as util/where.h describes.
+ */
+
+#ifndef CMD_SITE_READ_H
+#define CMD_SITE_READ_H
+
+#include <mortise/builder.h>
+
+#include "util/where.h"
+
+/* The keys of a group of hosts. The first two are required. */
+enum group_key {
+    GROUP_HOSTS,
+    GROUP_TOPOLOGY,
+    GROUP_UNDER,
+    GROUP_PROPERTIES,
+    GROUP_STORAGE,
+    GROUP_RESERVED,
+    GROUP_KEYS,
+};
+
+/* Add the list of groups to an empty builder. 'file' is the site's path. */
+int groups_add (mortise_builder_t *builder,
+                const char *file,
+                const struct where *at,
+                json_t *list);
+
+/* Add a node with a group's topology, storage and reservation. Returns its
+ * item.
+ */
+int model_add (mortise_builder_t *builder,
+               int parent,
+               const char *file,
+               const struct where *at,
+               json_t *const group[GROUP_KEYS]);
+
+int properties_set (mortise_builder_t *builder,
+                    int item,
+                    const struct where *at,
+                    json_t *properties);
+
+/* As where_fields(), but a key with nothing after it counts as absent. */
+int value_fields (const struct where *at,
+                  json_t *mapping,
+                  const char *const keys[],
+                  size_t count,
+                  size_t required,
+                  json_t *values[]);
+
+/* A string or a number as text, which the caller frees. */
+char *value_text (const struct where *at, const json_t *value);
+
+/* As value_text(), but a list of them too, joined by commas. */
+char *value_joined (const struct where *at, const json_t *value);
+
+/* A size with its unit. */
+int value_bytes (const struct where *at, const json_t *value, int64_t *bytes);
+
+/* 'path', which if relative starts beside 'file'. The caller frees it. */
+char *path_beside (const char *file, const char *path);
+
+#endif
