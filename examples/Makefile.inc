@@ -4,3 +4,4 @@ noinst_PROGRAMS += examples/first
 examples_first_LDADD = libmortise.la
 
 EXTRA_DIST += examples/coolest.c examples/spread.c
+EXTRA_DIST += examples/site.yaml

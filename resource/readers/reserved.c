@@ -69,13 +69,14 @@ int mortise_builder_set_reserved (mortise_builder_t *builder,
     if (amount_parse (&parsed, type, amount, error) < 0)
         return -1;
     ids_free (&parsed.ids);
-    if (!(type = intern_string (&builder->strings, type))
+    if (array_reserve (&builder->reserved, 1) < 0
+        || !(type = intern_string (&builder->strings, type))
         || !(amount = intern_string (&builder->strings, amount)))
         return error_nomem (error);
     while (i < builder->reserved.count && builder->reserved.at[i].type != type)
         i++;
-    if (i == builder->reserved.count && !array_push (&builder->reserved))
-        return error_nomem (error);
+    if (i == builder->reserved.count)
+        builder->reserved.count++;
     builder->reserved.at[i] = (struct reserved){type, amount};
     return 0;
 }
