@@ -196,6 +196,11 @@ test_expect_success 'so have mistakes elsewhere' '
 	EOF
 '
 
+test_expect_success 'a tab in the indentation is named' '
+    printf "defaults:\n\tcores-per-gpu: 1\n" >site.yaml &&
+    refused "2: .*indent with spaces"
+'
+
 test_expect_success 'a million hosts load' '
     seq 0 999 |
         sed "s/.*/- {hosts: \"r&n[0-999]\", under: rack&, topology: core=8}/" |

@@ -31,6 +31,10 @@ int events_next (struct events *events)
         return error_nomem (events->error);
     if (parser->error == YAML_READER_ERROR)
         return bad_encoding (events);
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
+        return error_at (events->error, (int)parser->problem_mark.line + 1,
+                         (int)parser->problem_mark.column + 1,
+                         "invalid YAML: indent with spaces, not tabs");
     return error_at (events->error, (int)parser->problem_mark.line + 1,
                      (int)parser->problem_mark.column + 1,
                      "invalid YAML: %s%s%s", parser->problem,
