@@ -28,6 +28,7 @@ static enum status run (int argc, char **argv)
     struct requests requests = {0};
     const struct option_group groups[] = {
         {"Requests", request_options, &requests},
+        {"In place of a REQUEST", flag_options, &requests.flags},
         {0},
     };
     enum status status;
@@ -47,6 +48,7 @@ const struct command jobspec_command = {
              "say why it is\ninvalid. A request is a shape, or a jobspec file "
              "(- for standard input).\n",
     .examples = "  mortise jobspec --time 1h 'slot=4/[core=2;memory=8GiB]'\n"
+                "  mortise jobspec --slots 4 --cores 500m --memory 1GiB\n"
                 "  mortise jobspec job.yaml\n",
     .run = run,
 };

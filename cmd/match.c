@@ -45,7 +45,9 @@ static int create_matcher (struct match *match)
         return -1;
     match->matcher = mortise_matcher_create (graph, NULL, &error);
     mortise_graph_destroy (graph);
-    if (!match->matcher)
+    if (!match->matcher
+        || (flags_given (&match->requests.flags)
+            && flags_set_defaults (match->matcher, &error) < 0))
         return fail ("%s", error.text);
     if (source_configure (&match->source, match->matcher, match->policy) < 0)
         return -1;
@@ -122,6 +124,7 @@ static enum status run (int argc, char **argv)
     const struct option_group groups[] = {
         {"Matching", match_options, &match},
         {"Requests", request_options, &match.requests},
+        {"In place of a REQUEST", flag_options, &match.requests.flags},
         {"The graph (default: this machine)", source_options, &match.source},
         {0},
     };
@@ -149,6 +152,7 @@ const struct command match_command = {
         "'slot=6/[core=4;gpu]'\n"
         "  mortise match --cluster node/core=4 --time 1h --reserve slot/core=4 "
         "slot/core\n"
+        "  mortise match --cluster 'node/[core=8;gpu=2]' --slots 4 --gpus 0.5\n"
         "  mortise match -L node.xml --hosts 'n[0-1023]' -F json job.yaml\n",
     .run = run,
 };

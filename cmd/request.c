@@ -24,6 +24,8 @@ int fail_in_request (const struct request *request,
 {
     if (request->file)
         return fail_in_file (request->file, error);
+    if (!request->word)
+        return fail ("%s", error->text);
     return fail_in_argument ("shape", request->word, error);
 }
 
@@ -48,12 +50,14 @@ static bool names_a_file (const char *word)
            || (access (word, F_OK) == 0 && !path_is_folder (word));
 }
 
-static int read_request (struct request *request)
+static int read_request (struct request *request, const struct flags *flags)
 {
     mortise_error_t error;
     struct input input;
 
-    if (names_a_file (request->word)) {
+    if (!request->word)
+        request->spec = flags_jobspec (flags, &error);
+    else if (names_a_file (request->word)) {
         if (input_read (&input, request->word) < 0)
             return -1;
         request->file = input.name;
@@ -90,22 +94,28 @@ static int restrict_nodes (mortise_jobspec_t *spec,
 
 int requests_load (struct requests *requests)
 {
+    const struct words *words = &requests->words;
+    const char *flag = flags_given (&requests->flags);
+    size_t count = flag ? 1 : words->count;
     mortise_error_t error;
     double seconds = 0;
 
-    if (requests->words.count == 0)
-        return fail ("no request; give a jobspec file, or a shape such as "
-                     "slot=4/core=2");
+    if (count == 0)
+        return fail ("no request; give a jobspec file, a shape such as "
+                     "slot=4/core=2, or flags such as --cores 2");
+    if (flag && words->count > 0)
+        return fail ("--%s builds a request, so it cannot go with '%.80s'",
+                     flag, words->at[0]);
     if (requests->time
         && quantity_seconds (requests->time, &seconds, &error) < 0)
         return fail_in_argument ("--time", requests->time, &error);
-    for (size_t i = 0; i < requests->words.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         struct request *request = array_push (&requests->list);
 
         if (!request)
             return fail_nomem ();
-        *request = (struct request){.word = requests->words.at[i]};
-        if (read_request (request) < 0
+        *request = (struct request){.word = flag ? NULL : words->at[i]};
+        if (read_request (request, &requests->flags) < 0
             || default_duration (request->spec, seconds) < 0
             || restrict_nodes (request->spec, requests) < 0)
             return -1;

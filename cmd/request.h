@@ -5,11 +5,12 @@
 
 #include <mortise/base.h>
 
+#include "cmd/flags.h"
 #include "cmd/options.h"
 #include "util/array.h"
 
 struct request {
-    const char *word; /* a shape or a path */
+    const char *word; /* a shape or a path, or NULL for flags */
     const char *file; /* its name for messages, or NULL for a shape */
     mortise_jobspec_t *spec;
 };
@@ -19,6 +20,7 @@ struct request {
  */
 struct requests {
     struct words words;
+    struct flags flags; /* in place of words */
     const char *time;
     struct words constraints;
     bool exclusive;

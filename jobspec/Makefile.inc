@@ -1,5 +1,6 @@
 # Requests.
 
+libinternal_la_SOURCES += jobspec/compose.c
 libinternal_la_SOURCES += jobspec/constraint.c
 libinternal_la_SOURCES += jobspec/constraint.h
 libinternal_la_SOURCES += jobspec/count.c

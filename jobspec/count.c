@@ -9,9 +9,6 @@
 #include "jobspec/read.h"
 #include "util/range.h"
 
-/* Doubles hold such counts exactly, and their thousandths fit 64 bits. */
-#define COUNT_MAX (INT64_C (1) << 53)
-
 /* The count after 'value' in a series by '*' or '^', or 0 on overflow. */
 static int64_t successor (const struct count *count, int64_t value)
 {

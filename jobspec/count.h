@@ -5,6 +5,9 @@
 
 #include "util/idset.h"
 
+/* Doubles hold such counts exactly, and their thousandths fit 64 bits. */
+#define COUNT_MAX (INT64_C (1) << 53)
+
 /* A fixed count has 'min' equal to 'max'. */
 struct count {
     int64_t min;

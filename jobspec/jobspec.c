@@ -139,7 +139,9 @@ static int read_attributes (mortise_jobspec_t *spec,
     return read_system (spec, WHERE_KEY (at, keys[SYSTEM]), fields[SYSTEM]);
 }
 
-static int read_top (mortise_jobspec_t *spec, const struct where *at)
+static int read_top (mortise_jobspec_t *spec,
+                     enum jobspec_stage stage,
+                     const struct where *at)
 {
     enum {
         VERSION,
@@ -165,15 +167,19 @@ static int read_top (mortise_jobspec_t *spec, const struct where *at)
     if (read_attributes (spec, WHERE_KEY (at, keys[ATTRIBUTES]),
                          fields[ATTRIBUTES])
             < 0
-        || read_resources (
-               &spec->arena, WHERE_KEY (at, keys[RESOURCES]), fields[RESOURCES],
-               spec->limits.core || spec->limits.memory, &spec->resources)
+        || read_resources (&spec->arena, WHERE_KEY (at, keys[RESOURCES]),
+                           fields[RESOURCES],
+                           stage == JOBSPEC_AWAITS_LIMITS || spec->limits.core
+                               || spec->limits.memory,
+                           &spec->resources)
                < 0)
         return -1;
     return read_tasks (WHERE_KEY (at, keys[TASKS]), fields[TASKS]);
 }
 
-mortise_jobspec_t *read_jobspec (json_t *document, const struct source *source)
+mortise_jobspec_t *read_jobspec (json_t *document,
+                                 enum jobspec_stage stage,
+                                 const struct source *source)
 {
     mortise_jobspec_t *spec = calloc (1, sizeof (*spec));
     struct where top = {.source = source};
@@ -184,7 +190,7 @@ mortise_jobspec_t *read_jobspec (json_t *document, const struct source *source)
         return NULL;
     }
     spec->document = document;
-    if (read_top (spec, &top) < 0) {
+    if (read_top (spec, stage, &top) < 0) {
         mortise_jobspec_destroy (spec);
         return NULL;
     }
@@ -198,7 +204,7 @@ mortise_jobspec_t *mortise_jobspec_parse (const char *text,
     struct source source = {text, size, error};
     json_t *document = document_parse (text, size, error);
 
-    return document ? read_jobspec (document, &source) : NULL;
+    return document ? read_jobspec (document, JOBSPEC_FINISHED, &source) : NULL;
 }
 
 void mortise_jobspec_destroy (mortise_jobspec_t *spec)
@@ -210,6 +216,7 @@ void mortise_jobspec_destroy (mortise_jobspec_t *spec)
     constraint_release (spec->constraint);
     json_decref (spec->document);
     json_decref (spec->required);
+    json_decref (spec->named_policy);
     arena_free (&spec->arena);
     free (spec);
     errno = saved;
@@ -234,6 +241,51 @@ int mortise_jobspec_set_exclusive (mortise_jobspec_t *spec, bool exclusive)
 {
     spec->exclusive = exclusive;
     return 0;
+}
+
+json_t *string_of_text (const char *text,
+                        const char *what,
+                        mortise_error_t *error)
+{
+    json_error_t cause;
+    json_t *string = json_pack_ex (&cause, 0, "s", text);
+
+    if (string)
+        return string;
+    if (json_error_code (&cause) == json_error_invalid_utf8)
+        error_set (error, EINVAL, "the %s is not UTF-8", what);
+    else
+        error_nomem (error);
+    return NULL;
+}
+
+int mortise_jobspec_set_policy (mortise_jobspec_t *spec,
+                                const char *name,
+                                mortise_error_t *error)
+{
+    json_t *string = NULL;
+
+    if (name && !*name)
+        return error_set (error, EINVAL, "the policy's name is empty");
+    if (name && !(string = string_of_text (name, "policy's name", error)))
+        return -1;
+    json_decref (spec->named_policy);
+    spec->named_policy = string;
+    spec->policy = json_string_value (string);
+    return 0;
+}
+
+int mortise_jobspec_set_limit (mortise_jobspec_t *spec,
+                               const char *type,
+                               const char *amount,
+                               mortise_error_t *error)
+{
+    if (strcmp (type, "core") == 0)
+        return quantity_milli (amount, &spec->limits.core, error);
+    if (strcmp (type, "memory") == 0)
+        return quantity_bytes (amount, 1, &spec->limits.memory, error);
+    return error_set (error, EINVAL,
+                      "only core and memory have limits, not '%.60s'", type);
 }
 
 static json_t *present_constraints (const mortise_jobspec_t *spec)
@@ -313,17 +365,62 @@ static json_t *own_mapping (json_t *parent, const char *key)
     return json_object_set_new (parent, key, copy) < 0 ? NULL : copy;
 }
 
-static int lay_settings (const mortise_jobspec_t *spec, json_t *system)
+/* Set a key of 'mortise' to a value, which is taken over. */
+static int lay (json_t *system, const char *key, json_t *value)
+{
+    return json_object_set_new (own_mapping (system, "mortise"), key, value);
+}
+
+/* Remove a key of 'mortise'. */
+static int lift (json_t *system, const char *key)
+{
+    if (!json_object_get (json_object_get (system, "mortise"), key))
+        return 0;
+    return json_object_del (own_mapping (system, "mortise"), key);
+}
+
+static json_t *encode_limits (const struct limits *limits)
+{
+    json_t *mapping = json_object ();
+    int64_t core = limits->core;
+
+    if ((core
+         && json_object_set_new (mapping, "core",
+                                 core % MILLI
+                                     ? json_sprintf ("%lldm", (long long)core)
+                                     : json_integer (core / MILLI))
+                < 0)
+        || (limits->memory
+            && json_object_set_new (mapping, "memory",
+                                    json_integer (limits->memory))
+                   < 0)) {
+        json_decref (mapping);
+        return NULL;
+    }
+    return mapping;
+}
+
+static int lay_mortise (const mortise_jobspec_t *spec, json_t *system)
 {
     json_t *mortise = json_object_get (system, "mortise");
 
-    if (spec->required
-        && json_object_set (system, "constraints", spec->required) < 0)
-        return -1;
     if ((spec->exclusive || json_object_get (mortise, "exclusive"))
-        && json_object_set_new (own_mapping (system, "mortise"), "exclusive",
-                                json_boolean (spec->exclusive))
-               < 0)
+        && lay (system, "exclusive", json_boolean (spec->exclusive)) < 0)
+        return -1;
+    if ((spec->policy ? lay (system, "policy", json_string (spec->policy))
+                      : lift (system, "policy"))
+        < 0)
+        return -1;
+    if (!spec->limits.core && !spec->limits.memory)
+        return lift (system, "limits");
+    return lay (system, "limits", encode_limits (&spec->limits));
+}
+
+static int lay_settings (const mortise_jobspec_t *spec, json_t *system)
+{
+    if ((spec->required
+         && json_object_set (system, "constraints", spec->required) < 0)
+        || lay_mortise (spec, system) < 0)
         return -1;
     return json_object_set_new (system, "duration", json_real (spec->duration));
 }

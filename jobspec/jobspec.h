@@ -56,8 +56,9 @@ struct mortise_jobspec {
     const char *policy;                  /* NULL if none */
     bool exclusive;                      /* hold whole every node it uses */
 
-    struct json_t *document; /* what the above was read from */
-    struct json_t *required; /* replaces its constraints, unless NULL */
+    struct json_t *document;     /* what the above was read from */
+    struct json_t *required;     /* replaces its constraints, unless NULL */
+    struct json_t *named_policy; /* holds 'policy', if a setter gave it */
     struct arena arena;
 };
 

@@ -49,7 +49,25 @@ json_t *requires_compile (const char *text, mortise_error_t *error);
 /* Release what a constraint holds outside its arena. Accepts NULL. */
 void constraint_release (const struct constraint *constraint);
 
-/* Make a jobspec of a document, which it takes over even on failure. */
-mortise_jobspec_t *read_jobspec (json_t *document, const struct source *source);
+/* A JSON string of a caller's text, which is 'what' to errors, or NULL. */
+json_t *string_of_text (const char *text,
+                        const char *what,
+                        mortise_error_t *error);
+
+/* Whether a job may yet be given limits, and so may have slots of no parts. */
+enum jobspec_stage {
+    JOBSPEC_FINISHED,
+    JOBSPEC_AWAITS_LIMITS,
+};
+
+/* Make a jobspec of a document, or of just its list of resources. They take it
+ * over even on failure.
+ */
+mortise_jobspec_t *read_jobspec (json_t *document,
+                                 enum jobspec_stage stage,
+                                 const struct source *source);
+mortise_jobspec_t *jobspec_of_resources (json_t *resources,
+                                         enum jobspec_stage stage,
+                                         mortise_error_t *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Jobspecs made from shapes (Flux RFC 46). */
+/* Jobspecs made from resources alone, as shapes (Flux RFC 46) give them. */
 
 #include "util/shape.h"
 
@@ -81,22 +81,29 @@ static int add_tasks (json_t *tasks, const json_t *list)
     return 0;
 }
 
-mortise_jobspec_t *mortise_jobspec_shape (const char *shape,
-                                          mortise_error_t *error)
+mortise_jobspec_t *jobspec_of_resources (json_t *resources,
+                                         enum jobspec_stage stage,
+                                         mortise_error_t *error)
 {
     struct source source = {.error = error};
-    json_t *resources = shape_expand (shape, error);
-    json_t *document;
+    json_t *document =
+        json_pack ("{si so s[] s{}}", "version", version_of (resources),
+                   "resources", resources, "tasks", "attributes");
 
-    if (!resources)
-        return NULL;
-    document = json_pack ("{si so s[] s{}}", "version", version_of (resources),
-                          "resources", resources, "tasks", "attributes");
     if (!document
         || add_tasks (json_object_get (document, "tasks"), resources) < 0) {
         json_decref (document);
         error_nomem (error);
         return NULL;
     }
-    return read_jobspec (document, &source);
+    return read_jobspec (document, stage, &source);
+}
+
+mortise_jobspec_t *mortise_jobspec_shape (const char *shape,
+                                          mortise_error_t *error)
+{
+    json_t *resources = shape_expand (shape, error);
+
+    return resources ? jobspec_of_resources (resources, JOBSPEC_FINISHED, error)
+                     : NULL;
 }

@@ -39,6 +39,17 @@ int64_t unit_bytes (const char *unit)
     return 0;
 }
 
+const char *unit_dividing (int64_t bytes)
+{
+    static const char *const units[] = {"TiB", "TB",  "GiB", "GB", "MiB",
+                                        "MB",  "KiB", "kB",  "B"};
+    size_t i = 0;
+
+    while (bytes % unit_bytes (units[i]) != 0)
+        i++;
+    return units[i];
+}
+
 /* A number such as "1.5" or ".5", and what follows it. */
 struct decimal {
     const char *start;

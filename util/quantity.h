@@ -16,6 +16,9 @@ enum {
 /* The bytes in a unit such as "GiB", "g" or "MB", or 0 if it is not one. */
 int64_t unit_bytes (const char *unit);
 
+/* The largest byte unit of which a size is a whole number. */
+const char *unit_dividing (int64_t bytes);
+
 /* A size such as "1.5GiB" or "8 G", rounded up to bytes. A bare number is
  * multiplied by 'bare_bytes', or refused if that is 0.
  */

@@ -287,20 +287,16 @@ static int set_size (struct parser *p,
                      const struct amount *amount,
                      const char *unit)
 {
-    static const char *const units[] = {"TiB", "TB",  "GiB", "GB", "MiB",
-                                        "MB",  "KiB", "kB",  "B"};
     int64_t scale = unit_bytes (unit);
     int64_t bytes;
-    size_t i = 0;
 
     if (scale == 0)
         return error_at (p->error, 0, column (p, amount->at),
                          "a count of '%s' must be a whole number", unit);
     if (quantity_bytes (amount->text, scale, &bytes, p->error) < 0)
         return blame (p, amount);
-    while (bytes % unit_bytes (units[i]) != 0)
-        i++;
-    return set_quantity (p, vertex, bytes / unit_bytes (units[i]), units[i]);
+    unit = unit_dividing (bytes);
+    return set_quantity (p, vertex, bytes / unit_bytes (unit), unit);
 }
 
 static bool is_measured (const char *type)

@@ -31,6 +31,7 @@ typedef struct mortise_graph mortise_graph_t;
 typedef struct mortise_jobspec mortise_jobspec_t;
 typedef struct mortise_matcher mortise_matcher_t;
 typedef struct mortise_placement mortise_placement_t;
+typedef struct mortise_resources mortise_resources_t;
 
 /* A vertex of one graph. It means nothing in any other. */
 typedef uint64_t mortise_vertex_t;

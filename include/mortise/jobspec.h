@@ -22,6 +22,42 @@ MORTISE_EXPORT mortise_jobspec_t *mortise_jobspec_shape (
     const char *shape,
     mortise_error_t *error);
 
+/* A tree of resources, from which to make jobspecs by calls. A call that fails
+ * leaves it as it was.
+ */
+MORTISE_EXPORT mortise_resources_t *mortise_resources_create (void);
+MORTISE_EXPORT void mortise_resources_destroy (mortise_resources_t *resources);
+
+#define MORTISE_RESOURCES_TOP (-1)
+
+/* Ask for 'count' of a type, or of "slot" or "xor_slot", beneath 'parent': an
+ * earlier result or MORTISE_RESOURCES_TOP. 'unit' may be NULL; "m" gives a
+ * share. Slots are labelled "default". Returns the resource's number, or -1.
+ */
+MORTISE_EXPORT int mortise_resources_add (mortise_resources_t *resources,
+                                          int parent,
+                                          const char *type,
+                                          int64_t count,
+                                          const char *unit,
+                                          mortise_error_t *error);
+
+/* Set a resource's "label", "id", "model", "partition", "exclusive" ("true" or
+ * "false") or "count" (a range such as "2-8").
+ */
+MORTISE_EXPORT int mortise_resources_set (mortise_resources_t *resources,
+                                          int resource,
+                                          const char *key,
+                                          const char *value,
+                                          mortise_error_t *error);
+
+/* Make a jobspec of a copy of the resources, checking them as a shape's are.
+ * A slot of just 0 memory is allowed, for site defaults to fill in from the
+ * limits that are set next.
+ */
+MORTISE_EXPORT mortise_jobspec_t *mortise_jobspec_create (
+    const mortise_resources_t *resources,
+    mortise_error_t *error);
+
 MORTISE_EXPORT void mortise_jobspec_destroy (mortise_jobspec_t *spec);
 
 /* The jobspec as canonical JSON, on one line. The caller frees it. */
@@ -43,6 +79,22 @@ MORTISE_EXPORT int mortise_jobspec_require (mortise_jobspec_t *spec,
 /* Whether to use only idle nodes, and hold each of them whole. */
 MORTISE_EXPORT int mortise_jobspec_set_exclusive (mortise_jobspec_t *spec,
                                                   bool exclusive);
+
+/* Name the job's own policy, or with NULL leave it to the matcher. The name is
+ * looked up when the job is matched.
+ */
+MORTISE_EXPORT int mortise_jobspec_set_policy (mortise_jobspec_t *spec,
+                                               const char *name,
+                                               mortise_error_t *error);
+
+/* Set each slot's ceiling for the type "core" ("4", "500m") or "memory"
+ * ("4GiB", or bytes). "0" removes it. One below the request fails the match,
+ * with EINVAL.
+ */
+MORTISE_EXPORT int mortise_jobspec_set_limit (mortise_jobspec_t *spec,
+                                              const char *type,
+                                              const char *amount,
+                                              mortise_error_t *error);
 
 #ifdef __cplusplus
 }
