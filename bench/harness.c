@@ -9,11 +9,13 @@
 #include <time.h>
 
 enum {
-    ROUNDS = 5,
+    ROUNDS = 40,
     MAX_SHAPE = 4096,
 };
 
-static const double round_seconds = 0.05;
+/* Many short rounds, so that some escape whatever else the machine is doing. */
+static const double round_seconds = 0.01;
+static const double most_seconds = 1;
 
 void bench_fail (const char *what, const mortise_error_t *error)
 {
@@ -145,10 +147,13 @@ double stream_time (struct stream *stream,
                     void (*step) (struct stream *stream, void *arg),
                     void *arg)
 {
+    double began = bench_clock ();
     double least = INFINITY;
     long steps = 1;
 
-    for (int round = 0; round < ROUNDS;) {
+    for (int round = 0;
+         round < ROUNDS
+         && (round < 3 || bench_clock () < began + most_seconds);) {
         double start = bench_clock ();
         double spent;
 
