@@ -73,3 +73,4 @@ dist_check_SCRIPTS += t/t0030-query.t
 dist_check_SCRIPTS += t/t0031-requires.t
 dist_check_SCRIPTS += t/t0032-flags.t
 dist_check_SCRIPTS += t/t0033-translating.t
+dist_check_SCRIPTS += t/t0034-reasons.t

@@ -7,7 +7,8 @@
 
 #include <errno.h>
 
-#include "traverser/walk.h"
+#include "traverser/implied.h"
+#include "traverser/offer.h"
 #include "traverser/wording.h"
 #include "util/arith.h"
 
@@ -82,63 +83,40 @@ static void explain_absence (const struct inquiry *inquiry,
         list_kinds (inquiry, want->type);
 }
 
-struct offer {
-    int64_t amount; /* -1 if no container was seen */
-    struct spot spot;
-};
-
-/* Improve on an offer of a unit's last item, among the vertices of 'target'
- * that have enough of the others. The walk's need rises with the best so far.
- */
-static void seek_offer (const struct inquiry *inquiry,
-                        struct target target,
-                        uint32_t height,
-                        const struct demand *unit,
-                        struct offer *best)
+static bool has_selectors (const struct request *request)
 {
-    struct search *search = inquiry->search;
-    struct walk *walk =
-        walk_begin (search, &search->progress[target.want->index].walk, target,
-                    inquiry->root);
-    const struct demand_item *sought = &unit->items[unit->count - 1];
-    struct demand others = *unit;
-    struct demand better = *unit;
+    return request->model || request->partition || request->ids;
+}
 
-    others.count--;
-    while (walk && best->amount < sought->total) {
-        struct spot spot;
-        int64_t amount;
+static void say_unit (const struct inquiry *inquiry,
+                      const struct want *want,
+                      const struct demand *unit)
+{
+    for (int i = 0; i < unit->count; i++) {
+        const struct demand_item *item = &unit->items[i];
+        const struct want *seeker =
+            offer_seeker (inquiry->search->terrain, want, item->type);
 
-        better.items[others.count].lump =
-            best->amount < 0
-                ? 0
-                : min64 (summary_above (best->amount), sought->lump);
-        walk->need = (struct summary){0};
-        need_add_demand (search->terrain, &better, height, &walk->need);
-        if (!walk_more (search, walk))
-            break;
-        spot = walk_spot (walk, walk->at++);
-        amount = occupancy_amount (&spot.view->open, spot.run, sought->type);
-        if (amount > best->amount
-            && spot_roomy (search, spot, &others, UINT64_MAX))
-            *best = (struct offer){amount, spot};
+        text_put (inquiry->out, i == 0                ? ""
+                                : i < unit->count - 1 ? ", "
+                                                      : " and ");
+        say_resource (inquiry->out, &inquiry->graph->types[item->type],
+                      item->total);
+        if (seeker)
+            say_selectors (inquiry->out, seeker->request);
     }
 }
 
-static struct offer best_offer (const struct inquiry *inquiry,
-                                const struct want *want,
-                                const struct demand *unit)
+/* The selectors that narrow where a want may lie, from its own outward. */
+static void say_enclosures (struct text *out, const struct want *want)
 {
-    struct offer best = {.amount = -1};
-
-    if (!want->slot)
-        seek_offer (inquiry, (struct target){TARGET_TYPE, want, 0},
-                    inquiry->search->terrain->facts[want->type].height, unit,
-                    &best);
-    for (int level = want->top; want->slot && level >= 0; level--)
-        seek_offer (inquiry, (struct target){TARGET_CONTAINER, want, level},
-                    want->levels->height[level], unit, &best);
-    return best;
+    for (; want; want = want->parent) {
+        if (want->type != NO_TYPE && has_selectors (want->request)) {
+            text_printf (out, " (only %s", want->request->type);
+            say_selectors (out, want->request);
+            text_put (out, " counts)");
+        }
+    }
 }
 
 static void say_offer (const struct inquiry *inquiry,
@@ -147,16 +125,14 @@ static void say_offer (const struct inquiry *inquiry,
 {
     const struct type *types = inquiry->graph->types;
     const struct demand_item *sought = &unit->items[unit->count - 1];
-    const struct run *run = spot_run (offer->spot);
     uint32_t holder = offer->spot.view->holder;
     struct text *out = inquiry->out;
 
-    text_put (out, "needs ");
-    for (int i = 0; i < unit->count; i++) {
-        text_put (out, i == 0 ? "" : i < unit->count - 1 ? ", " : " and ");
-        say_resource (out, &types[unit->items[i].type], unit->items[i].total);
-    }
-    text_printf (out, " in one %s; ", types[run->type].name);
+    if (unit->count == 1 && sought->total == sought->share)
+        text_put (out, " on one device; ");
+    else
+        text_printf (out, " in one %s; ",
+                     types[spot_run (offer->spot)->type].name);
     if (unit->count > 1)
         text_printf (out, "where the rest fits, the most %s%s is ",
                      types[sought->type].name, inquiry->free);
@@ -165,21 +141,27 @@ static void say_offer (const struct inquiry *inquiry,
     say_amount (out, &types[sought->type], offer->amount);
     text_put (out, ", on ");
     graph_name (inquiry->graph, vertex_make (holder, 0), out);
-    if (offer->spot.run > 0) {
+    if (offer->bit > 0) {
         text_char (out, '/');
-        graph_name (inquiry->graph, vertex_make (holder, run->bit), out);
+        graph_name (inquiry->graph, vertex_make (holder, offer->bit), out);
     }
+    if (offer->passed_over)
+        text_put (out, " (what is held in part does not count)");
 }
 
 static bool explain_unit (const struct inquiry *inquiry,
                           const struct want *want,
                           const struct demand *unit)
 {
-    struct offer offer = best_offer (inquiry, want, unit);
+    struct offer offer =
+        offer_best (inquiry->search, inquiry->root, want, unit);
 
     if (offer.amount < 0 || offer.amount >= unit->items[unit->count - 1].total)
         return false;
+    text_put (inquiry->out, "needs ");
+    say_unit (inquiry, want, unit);
     say_offer (inquiry, unit, &offer);
+    say_enclosures (inquiry->out, want);
     return true;
 }
 
@@ -214,30 +196,47 @@ static bool explain_containers (const struct inquiry *inquiry,
     return false;
 }
 
+/* Whether a census would count leaves that a want cannot have. */
+static bool is_narrowed (const struct search *search, const struct want *want)
+{
+    for (; want; want = want->parent)
+        if (want->type != NO_TYPE && (want->classes || want->request->ids))
+            return true;
+    return search->constraint;
+}
+
+static bool explain_total (const struct inquiry *inquiry,
+                           const struct demand_item *item)
+{
+    struct search *search = inquiry->search;
+    const struct want *root = &inquiry->plan->root;
+    const struct want *seeker =
+        offer_seeker (search->terrain, root, item->type);
+    bool inner = search->terrain->inner & type_mask (item->type);
+    int64_t total =
+        census_total (search->census, search->terrain->root, item->type);
+
+    if (seeker && is_narrowed (search, seeker))
+        total = min64 (total, offer_total (search, inquiry->root, seeker));
+    if (total >= item->total)
+        return false;
+    text_put (inquiry->out, "needs ");
+    say_unit (inquiry, root, &(struct demand){1, {*item}});
+    text_put (inquiry->out, " in all; the graph has ");
+    say_amount (inquiry->out, &inquiry->graph->types[item->type], total);
+    text_put (inquiry->out, *inquiry->free && inner ? " idle" : inquiry->free);
+    if (seeker)
+        say_enclosures (inquiry->out, seeker->parent);
+    return true;
+}
+
 static bool explain_totals (const struct inquiry *inquiry)
 {
-    const struct search *search = inquiry->search;
     const struct demand *all = &inquiry->plan->root.unit;
 
-    for (const struct demand_item *item = all->items;
-         item < all->items + all->count; item++) {
-        const struct type *type = &inquiry->graph->types[item->type];
-        int64_t total =
-            census_total (search->census, search->terrain->root, item->type);
-
-        if (total < item->total) {
-            text_put (inquiry->out, "needs ");
-            say_resource (inquiry->out, type, item->total);
-            text_put (inquiry->out, " in all; the graph has ");
-            say_amount (inquiry->out, type, total);
-            text_put (inquiry->out,
-                      *inquiry->free
-                              && search->terrain->inner & type_mask (item->type)
-                          ? " idle"
-                          : inquiry->free);
+    for (int i = 0; i < all->count; i++)
+        if (explain_total (inquiry, &all->items[i]))
             return true;
-        }
-    }
     return false;
 }
 
@@ -294,6 +293,45 @@ static void explain_progress (const struct inquiry *inquiry,
         text_int (out, found);
     else
         say_amount (out, &types[want->type], found);
+    say_enclosures (out, want->parent);
+}
+
+/* The default that gave an implied want its amount: the one that asks most. */
+static const char *deciding_default (const struct inquiry *inquiry,
+                                     const struct want *want)
+{
+    const struct defaults *all = inquiry->plan->options->defaults;
+    const struct {
+        const char *key;
+        struct defaults alone;
+    } causes[] = {
+        {"memory-per-core",
+         {.memory_per_core = all->memory_per_core,
+          .memory_share = all->memory_share}},
+        {"cores-per-gpu", {.cores_per_gpu = all->cores_per_gpu}},
+        {"memory-per-gpu", {.memory_per_gpu = all->memory_per_gpu}},
+        {"cores-per-core-limit",
+         {.cores_per_core_limit = all->cores_per_core_limit}},
+        {"memory-per-memory-limit",
+         {.memory_per_memory_limit = all->memory_per_memory_limit}},
+    };
+    struct plan_options options = *inquiry->plan->options;
+    struct plan plan = {.options = &options};
+    size_t deciding = 0;
+    int64_t most = 0;
+
+    for (size_t i = 0; i < ARRAY_SIZE (causes); i++) {
+        int64_t amount;
+
+        options.defaults = &causes[i].alone;
+        amount = implied_amount (&plan, inquiry->search->terrain, want->parent,
+                                 want->type, NULL);
+        if (amount > most) {
+            most = amount;
+            deciding = i;
+        }
+    }
+    return causes[deciding].key;
 }
 
 static void explain_defaults (const struct inquiry *inquiry)
@@ -307,9 +345,11 @@ static void explain_defaults (const struct inquiry *inquiry)
                       count++ ? " and " : " (site defaults added ");
             say_resource (inquiry->out, &inquiry->graph->types[want->type],
                           want->amount);
+            text_printf (inquiry->out, " by %s",
+                         deciding_default (inquiry, want));
         }
     }
-    text_put (inquiry->out, count ? " to a slot)" : "");
+    text_put (inquiry->out, count ? ")" : "");
 }
 
 static void explain_limits (const struct inquiry *inquiry)
