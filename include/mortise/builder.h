@@ -135,6 +135,26 @@ MORTISE_EXPORT int mortise_builder_read (mortise_builder_t *builder,
                                          const char *format,
                                          mortise_error_t *error);
 
+/* The hwloc XML of a rank's host, or NULL if it is not known. It must stay
+ * valid until the call that asked for it returns.
+ */
+typedef const char *(*mortise_topology_f) (int rank, void *arg);
+
+/* Add the ranks of the R in 'text'. Where its scheduling key gives their
+ * topology, this is mortise_builder_read() and 'topology' is not called.
+ * Otherwise each rank has what R_lite gives it of its XML, with the memory of
+ * the domains where it has cores. Equal XML is parsed once, and ranks that are
+ * given the same pointer cost the least. A rank without XML, as all are if
+ * 'topology' is NULL, has just its cores and GPUs. So, with a warning, has one
+ * whose XML is bad or lacks some of them.
+ */
+MORTISE_EXPORT int mortise_builder_read_ranks (mortise_builder_t *builder,
+                                               const char *text,
+                                               size_t size,
+                                               mortise_topology_f topology,
+                                               void *arg,
+                                               mortise_error_t *error);
+
 /* The item of the node that was added last, by whichever call, so that it can
  * be given attributes and children, or be repeated. ENOENT if there is none.
  */
