@@ -50,6 +50,23 @@ AS_IF([test "$with_libedit" != no], [
             [AC_MSG_ERROR([libedit was not found])])])
 ])
 
+AC_ARG_WITH([flux],
+    [AS_HELP_STRING([--without-flux], [do not build the Flux module])])
+have_flux=no
+AS_IF([test "$with_flux" != no], [
+    PKG_CHECK_MODULES([FLUX], [flux-core flux-schedutil], [have_flux=yes],
+        [AS_IF([test "$with_flux" = yes],
+            [AC_MSG_ERROR([flux-core was not found])])])
+])
+AM_CONDITIONAL([HAVE_FLUX], [test "$have_flux" = yes])
+AS_IF([test "$have_flux" = yes], [
+    AC_SUBST([FLUX_PREFIX], [$($PKG_CONFIG --variable=prefix flux-core)])
+    AC_SUBST([FLUX_LIBDIR], [$($PKG_CONFIG --variable=libdir flux-core)])
+])
+
+# Where Flux looks, if it has the same prefix.
+AC_SUBST([fluxmoddir], ['${libdir}/flux/modules'])
+
 # Only "make check" needs these two, and it fails without them.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
     [AC_MSG_WARN([cmocka was not found; "make check" needs it])])

@@ -10,7 +10,7 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP \
 # For programs that have no _LDADD of their own.
 LDADD = libinternal.la $(CMOCKA_LIBS)
 
-EXTRA_DIST += t/setup.sh
+EXTRA_DIST += t/setup.sh t/flux.sh
 
 clean-local:
 	rm -rf test-results trash\ directory.*

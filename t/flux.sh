@@ -1,0 +1,74 @@
+# shellcheck shell=sh
+#
+# Scripts that need Flux source this file in place of setup.sh. It runs the
+# script again as the initial program of a test instance of 'flux_size' brokers
+# (2 by default), with alloc-check on and no scheduler loaded. Each node has two
+# NUMA domains, each with 4 cores and 16 GiB.
+
+: "${MORTISE_BUILD_DIR:=$PWD}"
+export MORTISE_BUILD_DIR
+
+hwloc_object() {
+    printf '<object type="%s" os_index="%d" cpuset="%#x" complete_cpuset="%#x"' \
+        "$1" "$2" "$3" "$3"
+    printf ' nodeset="%#x" complete_nodeset="%#x" %s>\n' "$4" "$4" "$5"
+}
+
+write_topology() {
+    echo '<?xml version="1.0" encoding="UTF-8"?>'
+    echo '<topology version="2.0">'
+    hwloc_object Machine 0 255 3 'allowed_cpuset="0xff" allowed_nodeset="0x3"'
+    for domain in 0 1; do
+        set -- $((15 << 4 * domain)) $((1 << domain))
+        hwloc_object Package $domain "$1" "$2"
+        hwloc_object NUMANode $domain "$1" "$2" "local_memory=\"$((16 << 30))\"/"
+        for core in 0 1 2 3; do
+            core=$((4 * domain + core))
+            hwloc_object Core $core $((1 << core)) "$2"
+            hwloc_object PU $core $((1 << core)) "$2" /
+            echo '</object>'
+        done
+        echo '</object>'
+    done
+    echo '</object></topology>'
+}
+
+why_not_flux() {
+    if ! grep -q '^FLUX_PREFIX = .' "$MORTISE_BUILD_DIR/Makefile"; then
+        echo "configure did not find flux-core"
+    elif grep -q '^SANITIZER_CFLAGS = .' "$MORTISE_BUILD_DIR/Makefile"; then
+        echo "a broker cannot load a module that was built with sanitizers"
+    fi
+}
+
+if test -z "$MORTISE_TEST_INSTANCE"; then
+    reason=$(why_not_flux)
+    if test -n "$reason"; then
+        echo "1..0 # SKIP $reason"
+        exit 0
+    fi
+    MORTISE_TEST_INSTANCE=$(mktemp -d) || exit
+    trap 'rm -rf "$MORTISE_TEST_INSTANCE"' EXIT
+    write_topology >"$MORTISE_TEST_INSTANCE/topology.xml"
+
+    PATH=$(sed -n 's/^FLUX_PREFIX = //p' "$MORTISE_BUILD_DIR/Makefile")/bin:$PATH
+    export MORTISE_TEST_INSTANCE
+    export FLUX_HWLOC_XMLFILE="$MORTISE_TEST_INSTANCE/topology.xml"
+    export FLUX_HWLOC_XMLFILE_NOT_THISSYSTEM=1
+    export FLUX_MODULE_PATH_PREPEND="$MORTISE_BUILD_DIR/module/.libs"
+    export FLUX_SCHED_MODULE=none
+    export FLUX_IPADDR_INTERFACE=lo # for nested instances of several nodes
+    unset FLUX_URI
+    flux start --test-size="${flux_size:-2}" -Slog-stderr-level=2 sh "$0" "$@"
+    exit
+fi
+
+flux jobtap load alloc-check.so || exit
+
+# shellcheck source=t/setup.sh
+. "$(dirname "$0")/setup.sh"
+
+# await JOB EVENT
+await() {
+    flux job wait-event --timeout=60 "$@"
+}
