@@ -10,5 +10,6 @@
 #include <mortise/matcher.h>
 #include <mortise/placement.h>
 #include <mortise/policy.h>
+#include <mortise/queue.h>
 
 #endif
