@@ -13,7 +13,7 @@ enum {
     WORST_PERF_CLASS = 9999,
 };
 
-#define MAX_PRIMARY ((INT64_C (1) << (63 - TIE_BITS)) - 1)
+#define MAX_PRIMARY ((INT64_C (1) << (62 - TIE_BITS)) - 1)
 
 static int64_t perf_class (const struct holder *holder)
 {
@@ -35,12 +35,14 @@ uint64_t index_key (const struct census *census,
     uint64_t cores =
         min64 (census_total (census, holder, terrain->core), MAX_PRIMARY);
     uint64_t has_gpus = (place->below & type_mask (terrain->gpu)) != 0;
+    uint64_t idle_gpus =
+        has_gpus && census_total (census, holder, terrain->gpu) > 0;
     uint64_t low = place->id_order;
     uint64_t high = (1U << TIE_BITS) - 1 - low;
 
     switch (order) {
         case MORTISE_ORDER_BEST_FIT:
-            return has_gpus << 63 | cores << TIE_BITS | low;
+            return has_gpus << 63 | idle_gpus << 62 | cores << TIE_BITS | low;
         case MORTISE_ORDER_LOCALITY:
         case MORTISE_ORDER_MOST_FREE_LOW:
             return (MAX_PRIMARY - cores) << TIE_BITS | low;
