@@ -24,10 +24,15 @@ static bool holds_beneath (const struct terrain *terrain,
                            const struct want *want,
                            int type)
 {
-    for (const struct want *child = want->with; child; child = child->next)
-        if (holds (terrain, child, type)
-            || holds_beneath (terrain, child, type))
+    for (const struct want *child = want->with; child; child = child->next) {
+        const struct want *shape = child;
+
+        /* Of slots that may be mixed, any one might be all that is used. */
+        while (shape && holds_beneath (terrain, shape, type))
+            shape = shape->or_else;
+        if (!shape || holds (terrain, child, type))
             return true;
+    }
     return false;
 }
 
