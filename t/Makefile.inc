@@ -52,6 +52,7 @@ t_unit_property_SOURCES = t/unit/property.c \
 check_PROGRAMS += t/oracle/compare
 t_oracle_compare_SOURCES = t/oracle/compare.c t/oracle/model.h \
 	t/oracle/bridge.c t/oracle/bridge.h t/oracle/brute.c t/oracle/brute.h \
+	t/oracle/defaults.c t/oracle/defaults.h \
 	t/oracle/generate.c t/oracle/generate.h \
 	t/oracle/search.c t/oracle/search.h
 

@@ -71,6 +71,34 @@ mortise_graph_t *bridge_graph (const cluster_t *cluster)
     return graph;
 }
 
+void bridge_site (mortise_matcher_t *matcher, const site_t *site, FILE *log)
+{
+    const struct {
+        const char *key;
+        double value;
+        const char *unit;
+    } defaults[] = {
+        {"memory-per-core", site->gib_per_core, "GiB"},
+        {"cores-per-gpu", site->cores_per_gpu, ""},
+        {"memory-per-gpu", site->gib_per_gpu, "GiB"},
+        {"cores-per-core-limit", (double)site->cores_per_limit / LIMIT, ""},
+        {"memory-per-memory-limit", (double)site->gib_per_limit / LIMIT, ""},
+    };
+
+    for (size_t i = 0; i < sizeof (defaults) / sizeof (defaults[0]); i++) {
+        char text[32];
+
+        if (defaults[i].value == 0)
+            continue;
+        snprintf (text, sizeof (text), "%g%s", defaults[i].value,
+                  defaults[i].unit);
+        fprintf (log, "%s %s\n", defaults[i].key, text);
+        assert_int_equal (
+            mortise_matcher_set_default (matcher, defaults[i].key, text, NULL),
+            0);
+    }
+}
+
 void print_vertex (FILE *stream, const cluster_t *cluster, int v)
 {
     const vertex_t *vertex = &cluster->vertices[v];
@@ -139,7 +167,7 @@ static void print_count (FILE *stream, const request_t *r)
 
 static void print_requests (FILE *stream, const request_t *list)
 {
-    for (const request_t *r = list; r; r = r->sibling) {
+    for (const request_t *r = list; r && !r->implied; r = r->sibling) {
         fputs (r == list ? "[" : ", ", stream);
         fprintf (stream, "{type: %s, count: ", type_names[r->type]);
         print_count (stream, r);
@@ -189,6 +217,9 @@ char *bridge_jobspec (const spec_t *spec)
     fprintf (stream, ", attributes: {system: {duration: %d", spec->duration);
     if (spec->taste != ANY_NODE || spec->banned_ranks)
         print_constraints (stream, spec);
+    if (spec->limited)
+        fprintf (stream, ", mortise: {limits: {core: %d, memory: %dGiB}}",
+                 LIMIT, LIMIT);
     fputs ("}}}", stream);
     assert_int_equal (fclose (stream), 0);
     return text;

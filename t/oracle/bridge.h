@@ -8,6 +8,10 @@
 #include "t/oracle/model.h"
 
 mortise_graph_t *bridge_graph (const cluster_t *cluster);
+
+/* Give the matcher the site's defaults, and log them. */
+void bridge_site (mortise_matcher_t *matcher, const site_t *site, FILE *log);
+
 mortise_vertex_t bridge_vertex (const mortise_graph_t *graph,
                                 const cluster_t *cluster,
                                 int v);

@@ -4,6 +4,7 @@
 
 #include "t/oracle/brute.h"
 
+#include "t/oracle/defaults.h"
 #include "t/oracle/search.h"
 
 /* A running job that is past its end blocks a match for now, but not a
@@ -42,8 +43,10 @@ static void observe (const world_t *world,
 
 static problem_t empty_problem (const world_t *world, const spec_t *spec)
 {
-    return (problem_t){
-        .cluster = &world->cluster, .policy = world->policy, .spec = spec};
+    return (problem_t){.cluster = &world->cluster,
+                       .site = &world->site,
+                       .policy = world->policy,
+                       .spec = spec};
 }
 
 static problem_t pose (const world_t *world, const spec_t *spec, answer_t when)
@@ -92,6 +95,10 @@ static outcome_t try_counts (problem_t *problem, int index, holding_t *holding)
 
     if (index == problem->spec->count)
         return search (problem, holding);
+    if (request->implied) {
+        problem->counts[index] = defaults_count (problem, request);
+        return try_counts (problem, index + 1, holding);
+    }
     if (request->type == XOR_SLOT) {
         bool beaten = rival_chosen (problem, request);
 

@@ -1,5 +1,5 @@
-/* The matcher against brute force, on seeded clusters and streams of requests,
- * cancels, changes of status and steps in time.
+/* The matcher against brute force, on seeded clusters, site defaults and
+ * streams of requests, cancels, changes of status and steps in time.
  *
  * They must agree on each verdict and start, and the brute force must be able
  * to account for the very leaves that the matcher took. ORACLE_SEEDS is the
@@ -219,7 +219,7 @@ static void submit (trial_t *trial, int id)
 
     /* Left to chance, half of all requests would be unsatisfiable. */
     do {
-        generate_spec (&trial->dice, &trial->world.cluster, &spec);
+        generate_spec (&trial->dice, &trial->world, &spec);
         ours = brute_answer (&trial->world, &spec);
     } while (ours.verdict == UNSATISFIABLE && !one_in (&trial->dice, 4));
     placement = ask_matcher (trial, &spec, &theirs);
@@ -281,6 +281,8 @@ static bool play (const policy_t *policy, long seed, int *tally)
     trial.log = open_memstream (&log, &size);
     assert_non_null (trial.log);
     print_cluster (trial.log, &trial.world.cluster);
+    generate_site (&trial.dice, &trial.world.site);
+    bridge_site (trial.matcher, &trial.world.site, trial.log);
     for (int i = 0; i < EVENTS && !trial.wrong; i++)
         play_event (&trial, policy);
     assert_int_equal (fclose (trial.log), 0);

@@ -6,6 +6,8 @@
 
 #include <stddef.h>
 
+#include "t/oracle/defaults.h"
+
 /* The generator is SplitMix64. */
 int roll (dice_t *dice, int low, int high)
 {
@@ -152,9 +154,22 @@ void generate_cluster (dice_t *dice, cluster_t *cluster)
     }
 }
 
+void generate_site (dice_t *dice, site_t *site)
+{
+    *site = (site_t){0};
+    if (one_in (dice, 2))
+        return;
+    site->gib_per_core = roll (dice, 0, 2);
+    site->cores_per_gpu = roll (dice, 0, 2);
+    site->gib_per_gpu = roll (dice, 0, 3);
+    site->cores_per_limit = roll (dice, 0, 2);
+    site->gib_per_limit = roll (dice, 0, 2);
+}
+
 typedef struct {
     dice_t *dice;
     const cluster_t *cluster;
+    const site_t *site;
     spec_t *spec;
     int ranges; /* how many more there may be */
 } author_t;
@@ -165,6 +180,7 @@ typedef struct {
     int slots;    /* how many slots it is in */
     bool parts;   /* it is a slot's own list */
     int depth;
+    request_t *parent;
 } place_t;
 
 static request_t *write_list (author_t *a, place_t place);
@@ -206,7 +222,8 @@ static void write_count (author_t *a, request_t *request)
 
 /* An entry tells which vertex has a share only if it has no other of that type,
  * so a share is a slot's own part, the only request for its type, and not
- * beside a vertex that could contain more.
+ * beside a vertex that could contain more. Nor may the cores that come with a
+ * GPU's share be more than one.
  */
 static void write_share (author_t *a, request_t *request)
 {
@@ -215,7 +232,8 @@ static void write_share (author_t *a, request_t *request)
         request->share = MILLI;
         request->exclusivity = SHARED;
     } else {
-        request->share = 250 * roll (a->dice, 1, 3);
+        request->share =
+            250 * roll (a->dice, 1, a->site->cores_per_gpu > 1 ? 2 : 3);
         request->exclusivity = UNSAID;
     }
 }
@@ -225,6 +243,8 @@ static void write_request (author_t *a, request_t *request, place_t place)
     type_t type = request->type;
 
     write_count (a, request);
+    request->parent = place.parent;
+    place.parent = request;
     place.depth++;
     place.parts = is_slot (type);
     if (is_slot (type)) {
@@ -285,9 +305,12 @@ static void add_share (author_t *a)
         write_share (a, slot->with);
 }
 
-void generate_spec (dice_t *dice, const cluster_t *cluster, spec_t *spec)
+void generate_spec (dice_t *dice, const world_t *world, spec_t *spec)
 {
-    author_t author = {.dice = dice, .cluster = cluster, .spec = spec};
+    author_t author = {.dice = dice,
+                       .cluster = &world->cluster,
+                       .site = &world->site,
+                       .spec = spec};
 
     *spec = (spec_t){0};
     spec->duration = one_in (dice, 8) ? 0 : roll (dice, 1, 12);
@@ -302,4 +325,6 @@ void generate_spec (dice_t *dice, const cluster_t *cluster, spec_t *spec)
     write_list (&author, (place_t){.above = CLUSTER});
     if (one_in (dice, 2))
         add_share (&author);
+    spec->limited = one_in (dice, 4);
+    defaults_add (&world->site, spec);
 }

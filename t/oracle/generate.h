@@ -15,7 +15,8 @@ bool one_in (dice_t *dice, int n);
 
 void generate_cluster (dice_t *dice, cluster_t *cluster);
 
-/* A request, mostly for types that 'cluster' has. */
-void generate_spec (dice_t *dice, const cluster_t *cluster, spec_t *spec);
+/* A request, mostly for types that the cluster has. */
+void generate_site (dice_t *dice, site_t *site);
+void generate_spec (dice_t *dice, const world_t *world, spec_t *spec);
 
 #endif

@@ -10,8 +10,9 @@
 
 enum {
     MAX_VERTICES = 64,
-    MAX_REQUESTS = 32,
+    MAX_REQUESTS = 64,
     MAX_JOBS = 12,
+    LIMIT = 1000,     /* in cores and GiB, which no slot reaches */
     MILLI = 1000,     /* loads are in thousandths of a device or a GiB */
     FOREVER = 1000000 /* later than anything that a stream does */
 };
@@ -69,6 +70,8 @@ typedef struct request {
     unsigned ids; /* if not 0, the acceptable ids as bits */
     bool fancy;
     bool partitioned;
+    bool implied;            /* by the site's defaults, which give its count */
+    struct request *parent;  /* NULL at the top level */
     struct request *with;    /* its first child */
     struct request *eldest;  /* the first of its siblings, or itself */
     struct request *sibling; /* the next */
@@ -88,7 +91,17 @@ typedef struct {
     unsigned banned_ranks; /* as bits */
     bool flexible;
     bool reserve;
+    bool limited; /* it has LIMIT on cores and on memory */
 } spec_t;
+
+/* Site defaults. 0 is off. */
+typedef struct {
+    int gib_per_core;
+    int cores_per_gpu;
+    int gib_per_gpu;
+    int cores_per_limit; /* what a slot gets for having LIMIT */
+    int gib_per_limit;
+} site_t;
 
 typedef struct {
     const char *name;
@@ -110,6 +123,7 @@ typedef struct {
 
 typedef struct {
     cluster_t cluster;
+    site_t site;
     const policy_t *policy;
     job_t jobs[MAX_JOBS];
     int now;

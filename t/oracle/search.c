@@ -48,11 +48,6 @@ typedef struct goal {
 
 static bool solve (search_t *s, const goal_t *goal);
 
-static int count_of (const search_t *s, const request_t *request)
-{
-    return s->problem->counts[request - s->problem->spec->requests];
-}
-
 static set_t cover (const search_t *s, set_t set)
 {
     set_t covered = 0;
@@ -205,7 +200,7 @@ static bool take (search_t *s, const goal_t *goal, int v)
     if (size > rest.largest)
         rest.largest = size;
     /* In whatever order they were taken, the count was reached before. */
-    if (rest.done - rest.largest >= count_of (s, goal->request))
+    if (rest.done - rest.largest >= count_in (s->problem, goal->request))
         return false;
     if (holds (s, goal)) {
         if (!can_hold (s, v))
@@ -224,7 +219,7 @@ static bool solve_vertices (search_t *s, const goal_t *goal)
 {
     set_t set;
 
-    if (goal->done >= count_of (s, goal->request)) {
+    if (goal->done >= count_in (s->problem, goal->request)) {
         if (solve_siblings (s, goal))
             return true;
         /* Small pools that came before a large one may be in the target. */
@@ -247,7 +242,7 @@ static set_t part_types (const search_t *s, const request_t *slot)
     set_t types = 0;
 
     for (const request_t *part = slot->with; part; part = part->sibling) {
-        if (count_of (s, part) > 0)
+        if (count_in (s->problem, part) > 0)
             types |= is_slot (part->type) ? part_types (s, part)
                                           : only ((int)part->type);
     }
@@ -275,12 +270,14 @@ static set_t lowest_containers (const search_t *s, int top, set_t types)
 }
 
 /* The types of those of a slot's own parts that a strict policy confines. */
-static set_t strict_types (const request_t *slot)
+static set_t strict_types (const search_t *s, const request_t *slot)
 {
     set_t types = 0;
 
-    for (const request_t *part = slot->with; part; part = part->sibling)
-        types |= only ((int)part->type);
+    for (const request_t *part = slot->with; part; part = part->sibling) {
+        if (count_in (s->problem, part) > 0)
+            types |= only ((int)part->type);
+    }
     return types & (only (CORE) | only (GPU) | only (MEMORY));
 }
 
@@ -297,9 +294,9 @@ static bool solve_parts (search_t *s,
     scope.exclusive = true;
     scope.allowed &= allowed;
     scope.domain = ~(set_t)0;
-    if (!s->problem->policy->strict || !strict_types (slot))
+    if (!s->problem->policy->strict || !strict_types (s, slot))
         return solve (s, &parts);
-    for (set_t set = lowest_containers (s, top, strict_types (slot)); set;
+    for (set_t set = lowest_containers (s, top, strict_types (s, slot)); set;
          set &= set - 1) {
         scope.domain = s->vertices[first_of (set)].subtree;
         if (solve (s, &parts))
@@ -337,7 +334,7 @@ static bool solve_slot (search_t *s, const goal_t *goal)
 {
     const request_t *slot = goal->request;
 
-    if (goal->done == count_of (s, slot))
+    if (goal->done == count_in (s->problem, slot))
         return solve_siblings (s, goal);
     if (!s->problem->spec->flexible || slot->type != SLOT)
         return solve_instance (s, goal, slot);
@@ -364,6 +361,8 @@ static bool solve (search_t *s, const goal_t *goal)
         return solve (s, goal->next);
     if (is_slot (goal->request->type))
         return solve_slot (s, goal);
+    if (count_in (s->problem, goal->request) == 0)
+        return solve_siblings (s, goal);
     if (goal->request->share)
         return solve_share (s, goal);
     return solve_vertices (s, goal);

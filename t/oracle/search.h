@@ -7,6 +7,7 @@
 
 typedef struct {
     const cluster_t *cluster;
+    const site_t *site;
     const policy_t *policy;
     const spec_t *spec;
     set_t down;
@@ -21,6 +22,11 @@ typedef struct {
     /* If not NULL, a solution that is known, and so will not do. */
     const holding_t *known;
 } problem_t;
+
+static inline int count_in (const problem_t *problem, const request_t *request)
+{
+    return problem->counts[request - problem->spec->requests];
+}
 
 /* On YES, 'holding' is that of one solution. */
 outcome_t search (const problem_t *problem, holding_t *holding);
