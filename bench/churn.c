@@ -1,6 +1,7 @@
 /* The cost of a small job, matched, booked and released through the library, on
  * a cluster that is kept 90% full. The job released is either the one just
- * placed or, as in race's ensemble, one chosen at random.
+ * placed or, as in race's ensemble, one chosen at random. The last rows give
+ * the cost of shares over that of whole leaves.
  *
  *     churn [POLICY...]
  */
@@ -37,6 +38,33 @@ static const struct workload workloads[] = {
       "slot=2/[core=4;memory=16GiB]", "slot/[core=12;memory=24GiB]"}},
 };
 
+/* bench_racks(), with each core and GPU cut in four. */
+static mortise_graph_t *quartered_racks (int nodes)
+{
+    return bench_cluster (
+        "rack=%d/node=32/socket=2/numa=2/[core=96;gpu=4;memory=128GiB]",
+        nodes / 32);
+}
+
+/* Twins: a job takes the same part of a node in both, so as many are running.
+ */
+static const struct workload shares = {
+    "shares",
+    bench_racks,
+    "core",
+    {"slot/[core=0.25;memory=1GiB]", "slot/[core=0.5;memory=2GiB]",
+     "slot/[core=1.5;memory=4GiB]", "slot/[core=2.75;memory=8GiB]",
+     "slot/[core=4.5;gpu=0.25;memory=16GiB]",
+     "slot/[core=9;gpu=0.5;memory=32GiB]"}};
+
+static const struct workload wholes = {
+    "wholes",
+    quartered_racks,
+    "core",
+    {"slot/[core=1;memory=1GiB]", "slot/[core=2;memory=2GiB]",
+     "slot/[core=6;memory=4GiB]", "slot/[core=11;memory=8GiB]",
+     "slot/[core=18;gpu=1;memory=16GiB]", "slot/[core=36;gpu=2;memory=32GiB]"}};
+
 struct mix {
     mortise_jobspec_t *specs[MAX_SHAPES];
     uint32_t count;
@@ -46,6 +74,11 @@ struct figures {
     double same; /* seconds, releasing the job just placed */
     double random;
     size_t heap; /* bytes, before any job */
+};
+
+struct row {
+    struct figures small;
+    struct figures large;
 };
 
 static void submit_any (struct stream *stream, const struct mix *mix)
@@ -111,6 +144,32 @@ static void print_pair (double small, double large)
     printf (" | %6.2f %6.2f %5.2fx", small * 1e6, large * 1e6, large / small);
 }
 
+static struct row report (const struct workload *workload, const char *policy)
+{
+    struct row row;
+
+    row.small = measure (workload, policy, 1024);
+    row.large = measure (workload, policy, 10240);
+    printf ("%-9s %-11s", workload->name, policy);
+    print_pair (row.small.same, row.large.same);
+    print_pair (row.small.random, row.large.random);
+    printf (" | %7.1f\n", (double)row.large.heap / 1e6);
+    fflush (stdout);
+    return row;
+}
+
+static void report_twins (const char *policy)
+{
+    struct row whole = report (&wholes, policy);
+    struct row part = report (&shares, policy);
+
+    printf ("%-9s %-11s | %5.2fx %5.2fx        | %5.2fx %5.2fx        |\n",
+            "ratio", policy, part.small.same / whole.small.same,
+            part.large.same / whole.large.same,
+            part.small.random / whole.small.random,
+            part.large.random / whole.large.random);
+}
+
 int main (int argc, char **argv)
 {
     static const char *const all[] = {"numa", "numa-strict", "locality", "low",
@@ -122,17 +181,10 @@ int main (int argc, char **argv)
             "the same job", "a random job", "idle MB");
     printf ("%-21s | %-20s | %-20s | %s\n", "at nodes", " 1,024 10,240",
             " 1,024 10,240", " 10,240");
-    for (size_t w = 0; w < ARRAY_SIZE (workloads); w++) {
-        for (const char *const *policy = policies; *policy; policy++) {
-            struct figures small = measure (&workloads[w], *policy, 1024);
-            struct figures large = measure (&workloads[w], *policy, 10240);
-
-            printf ("%-9s %-11s", workloads[w].name, *policy);
-            print_pair (small.same, large.same);
-            print_pair (small.random, large.random);
-            printf (" | %7.1f\n", (double)large.heap / 1e6);
-            fflush (stdout);
-        }
-    }
+    for (size_t w = 0; w < ARRAY_SIZE (workloads); w++)
+        for (const char *const *policy = policies; *policy; policy++)
+            report (&workloads[w], *policy);
+    for (const char *const *policy = policies; *policy; policy++)
+        report_twins (*policy);
     return 0;
 }
