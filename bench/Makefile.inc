@@ -8,6 +8,11 @@ noinst_PROGRAMS += bench/churn
 bench_churn_SOURCES = bench/churn.c $(bench_harness)
 bench_churn_LDADD = libinternal.la
 
+noinst_PROGRAMS += bench/quality
+bench_quality_SOURCES = bench/quality.c bench/trace.c bench/trace.h \
+	$(bench_harness)
+bench_quality_LDADD = libinternal.la
+
 noinst_PROGRAMS += bench/scaling
 bench_scaling_SOURCES = bench/scaling.c $(bench_harness)
 bench_scaling_LDADD = libinternal.la
@@ -21,5 +26,6 @@ bench: mortise$(EXEEXT) $(noinst_PROGRAMS)
 		--only scored --only refuse './mortise query'
 	bench/churn
 	bench/scaling
+	bench/quality
 
 .PHONY: bench

@@ -82,17 +82,26 @@ mortise_jobspec_t *bench_request (const char *shape, ...)
     return spec;
 }
 
-struct stream stream_open (mortise_graph_t *graph, const char *policy)
+mortise_matcher_t *bench_matcher (mortise_graph_t *graph, const char *policy)
 {
     mortise_error_t error;
-    struct stream stream = {mortise_matcher_create (graph, NULL, &error),
-                            .random = 1};
+    mortise_matcher_t *matcher = mortise_matcher_create (graph, NULL, &error);
 
-    if (!stream.matcher
-        || mortise_matcher_set_policy (stream.matcher, policy, &error) < 0)
+    if (!matcher || mortise_matcher_set_policy (matcher, policy, &error) < 0)
         bench_fail (policy, &error);
     mortise_graph_destroy (graph);
-    return stream;
+    return matcher;
+}
+
+uint32_t bench_random (uint64_t *state, uint32_t limit)
+{
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (uint32_t)((*state >> 32) * limit >> 32);
+}
+
+struct stream stream_open (mortise_graph_t *graph, const char *policy)
+{
+    return (struct stream){bench_matcher (graph, policy), .random = 1};
 }
 
 void stream_close (struct stream *stream)
@@ -103,9 +112,7 @@ void stream_close (struct stream *stream)
 
 uint32_t stream_random (struct stream *stream, uint32_t limit)
 {
-    stream->random =
-        stream->random * 6364136223846793005U + 1442695040888963407U;
-    return (uint32_t)((stream->random >> 32) * limit >> 32);
+    return bench_random (&stream->random, limit);
 }
 
 bool stream_submit (struct stream *stream,

@@ -34,11 +34,15 @@ __attribute__ ((format (printf, 1, 2))) mortise_jobspec_t *bench_request (
 /* Racks of 32 nodes, each with 96 cores, 4 GPUs and 512 GiB in 4 domains. */
 mortise_graph_t *bench_racks (int nodes);
 
-/* The stream takes over the graph. */
+/* A seeded number below 'limit'. */
+uint32_t bench_random (uint64_t *state, uint32_t limit);
+
+/* These take over the graph. */
+mortise_matcher_t *bench_matcher (mortise_graph_t *graph, const char *policy);
 struct stream stream_open (mortise_graph_t *graph, const char *policy);
 void stream_close (struct stream *stream);
 
-/* A seeded number below 'limit'. */
+/* bench_random(), on the stream's own state. */
 uint32_t stream_random (struct stream *stream, uint32_t limit);
 
 /* Match and book. Returns whether there was room. */
