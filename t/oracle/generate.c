@@ -325,6 +325,6 @@ void generate_spec (dice_t *dice, const world_t *world, spec_t *spec)
     write_list (&author, (place_t){.above = CLUSTER});
     if (one_in (dice, 2))
         add_share (&author);
-    spec->limited = one_in (dice, 4);
+    spec->limited = one_in (dice, 4) && !spec->flexible;
     defaults_add (&world->site, spec);
 }
