@@ -135,4 +135,16 @@ for policy in numa numa-strict locality low high first; do
     '
 done
 
+test_expect_success 'what fits no idle node is decided once for all like it' '
+    exits 3 match -F json -P numa-strict --cluster node=20000/numa=4/core=24 \
+        "node/[slot=3{a}/core=13;slot=2{b}/core=15]" &&
+    json_is .status unsatisfiable
+'
+
+test_expect_success 'a request of too many pieces is refused' '
+    exits 2 match --cluster "node/[core;storage=1TiB]" \
+        "slot=100000000/storage=1{unit:B,-x}" &&
+    grep "too large" err
+'
+
 test_done

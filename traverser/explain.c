@@ -388,7 +388,7 @@ void search_explain (struct search *search,
     search->budget = 0;
     search_run (search, plan, plan->top);
     search->budget = budget;
-    if (search->halted == ENOMEM)
+    if (search_broken (search))
         return;
     search->halted = 0;
     search->steps_left = INT64_MAX;

@@ -58,7 +58,8 @@ static bool never_fits (struct question *question)
 {
     struct search *search = question->search;
 
-    if (question->satisfiable || !look (question, true))
+    if (question->satisfiable || search_broken (search)
+        || !look (question, true))
         return false;
     for (const struct plan *plan = question->plans; plan; plan = plan->next) {
         if (search_run (search, plan, plan->top) || search->halted) {
@@ -77,7 +78,7 @@ static struct plan *try_later (struct question *question)
     struct plan *plan = NULL;
 
     while (sweep && sweep_next (sweep) && !(plan = try_here (question)))
-        if (search->halted == ENOMEM || never_fits (question))
+        if (search_broken (search) || never_fits (question))
             break;
     return plan;
 }
@@ -96,12 +97,22 @@ static int explain (struct question *question, int code, mortise_error_t *error)
         search_explain (question->search, plan, &reason);
     }
     text = text_take (&reason);
-    if (!text || question->search->halted == ENOMEM)
+    if (!text || search_broken (question->search))
         error_nomem (error);
     else
         error_set (error, code, "%s", text);
     free (text);
     return -1;
+}
+
+static int refuse_broken (const struct search *search, mortise_error_t *error)
+{
+    if (search->halted != E2BIG)
+        return error_nomem (error);
+    return error_set (
+        error, EINVAL,
+        "the request is too large: it would be placed in more than %d pieces",
+        SEARCH_MAX_STEPS);
 }
 
 static int refuse (struct question *question, mortise_error_t *error)
@@ -113,8 +124,8 @@ static int refuse (struct question *question, mortise_error_t *error)
             ? code == EBUSY
             : explained && never_fits (question))
         code = ENODEV;
-    if (question->search->halted == ENOMEM)
-        return error_nomem (error);
+    if (search_broken (question->search))
+        return refuse_broken (question->search, error);
     if (code == EAGAIN)
         return error_set (error, code,
                           "its parts compete for the same resources, and no "
@@ -187,7 +198,7 @@ mortise_placement_t *mortise_match (mortise_matcher_t *matcher,
     if (look (&question, empty))
         plan = try_here (&question);
     if (!plan && flags & MORTISE_MATCH_RESERVE && !empty
-        && search->halted != ENOMEM)
+        && !search_broken (search))
         plan = try_later (&question);
     if (plan && !search_raise (search, plan)) {
         question.undecided = true;
@@ -199,6 +210,6 @@ mortise_placement_t *mortise_match (mortise_matcher_t *matcher,
     }
     if (!(placement =
               search_seal (search, matcher->world->graph, spec->duration)))
-        error_nomem (error);
+        refuse_broken (search, error);
     return placement;
 }

@@ -21,7 +21,7 @@ struct plan *search_passes (struct search *search, struct plan *plans)
                 continue;
             if (search_run (search, plan, pass))
                 return plan;
-            if (search->halted == ENOMEM)
+            if (search_broken (search))
                 return NULL;
             /* The widest pass allows whatever a narrower one does. */
             undecided |= pass == plan->top && search->halted;
@@ -76,7 +76,7 @@ static bool raise (struct search *search,
 
     if (!pin_enclosing (search, want))
         return false;
-    while (low < high && search->halted != ENOMEM) {
+    while (low < high && !search_broken (search)) {
         int64_t limit = min64 (mul64 (low, 2), high - (high - low) / 2);
         bool known = count_floor (range, limit) == count_floor (range, low);
 

@@ -249,7 +249,7 @@ bool sweep_next (struct sweep *sweep)
 
     sweep->begun = true;
     sweep->time = time = sweep_to (sweep, time);
-    if (time == INFINITY || search->halted == ENOMEM)
+    if (time == INFINITY || search_broken (search))
         return false;
     search_look (search, sweep->census,
                  window_of (time, sweep->duration, false));

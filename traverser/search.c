@@ -137,6 +137,33 @@ static bool match_vertex (struct search *search,
     return trail_take (search, want, spot, spot_run (spot)->bit, 1, 0);
 }
 
+/* Whether a want would fare here as in any other idle holder of this layout. */
+static bool is_typical (struct search *search,
+                        const struct want *want,
+                        struct spot spot)
+{
+    return spot.run == 0 && !spot_branches (search, spot)
+           && !spot.view->open.down && !search->plan->ranged
+           && !(search->revising && want->contended)
+           && spot_idle (search, spot);
+}
+
+static bool take_vertex (struct search *search,
+                         const struct want *want,
+                         struct spot spot)
+{
+    const struct layout **barren = &search->progress[want->index].barren;
+    const struct layout *layout = spot.view->open.layout;
+
+    if (*barren == layout && is_typical (search, want, spot))
+        return false;
+    if (attempt (search, match_vertex, want, spot, AFRESH))
+        return true;
+    if (is_typical (search, want, spot))
+        *barren = layout;
+    return false;
+}
+
 /* Take from the walk's present run toward 'left'. Returns the amount. */
 static int64_t take_candidates (struct search *search,
                                 const struct want *want,
@@ -154,8 +181,7 @@ static int64_t take_candidates (struct search *search,
         || !want_may_have (search, want, spot.view->holder, run, run->bit)
         || (want->exclusive && !spot_idle (search, spot)))
         return 0;
-    return attempt (search, match_vertex, want, spot, AFRESH) ? run->capacity
-                                                              : 0;
+    return take_vertex (search, want, spot) ? run->capacity : 0;
 }
 
 static bool record_route (struct search *search, const struct walk *walk)
@@ -266,8 +292,7 @@ static bool place_instance (struct search *search,
 
     search->instance.first_step = search->trail.count;
     if (slot->request->label) {
-        if (search->ninstances == INT32_MAX)
-            return search_nomem (search);
+
         search->instance.slot = search->ninstances++;
         search->instance.label = slot->label;
     }
@@ -441,7 +466,7 @@ static bool prepare (struct search *search, const struct plan *plan, int pass)
     enum mortise_order order = search->policy->order;
 
     trail_undo (search, 0);
-    if (search->halted == ENOMEM)
+    if (search_broken (search))
         return false;
     if (search->nprogress < plan->nwants) {
         if (!(search->progress = arena_calloc (&search->arena, plan->nwants,
@@ -449,8 +474,10 @@ static bool prepare (struct search *search, const struct plan *plan, int pass)
             return search_nomem (search);
         search->nprogress = plan->nwants;
     }
-    for (uint32_t i = 0; i < plan->nwants; i++)
+    for (uint32_t i = 0; i < plan->nwants; i++) {
         search->progress[i].least_short = -1;
+        search->progress[i].barren = NULL;
+    }
     search->plan = plan;
     search->pass = pass;
     search->across = order == MORTISE_ORDER_BEST_FIT
@@ -497,6 +524,8 @@ bool search_run (struct search *search, const struct plan *plan, int pass)
 
     /* Getting back to where that failed is not charged to the budget. */
     search->revising = true;
+    for (uint32_t i = 0; i < plan->nwants; i++)
+        search->progress[i].barren = NULL;
     search->steps_left =
         add64 (search->budget, mul64 (INT64_MAX - search->steps_left, 4));
     return each_fits_alone (search, root)

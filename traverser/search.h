@@ -9,11 +9,17 @@
 #ifndef TRAVERSER_SEARCH_H
 #define TRAVERSER_SEARCH_H
 
+#include <errno.h>
+
 #include "traverser/index.h"
 #include "traverser/plan.h"
 #include "traverser/tape.h"
 
 #define ANY_HOME (NO_HOLDER - 1)
+
+enum {
+    SEARCH_MAX_STEPS = 1 << 23
+}; /* on the trail */
 
 struct walk;
 
@@ -62,6 +68,7 @@ struct instance {
 struct progress {
     struct walk *walk;
     struct walk *homes;
+    const struct layout *barren; /* of an idle holder that it did not fit in */
     int64_t
         least_short; /* the least it has fallen short by; -1 if never tried */
 };
@@ -91,7 +98,7 @@ struct search {
     bool across; /* nodes are ordered across the graph, not depth first */
     bool revising;
     int64_t steps_left;
-    int halted; /* EAGAIN when out of steps, ENOMEM, or 0 */
+    int halted; /* EAGAIN when out of steps, E2BIG, ENOMEM, or 0 */
     struct instance instance;
     int32_t ninstances;
     uint32_t nslots;
@@ -121,6 +128,12 @@ void search_look (struct search *search,
 
 /* Stop the search for lack of memory. Returns false. */
 bool search_nomem (struct search *search);
+
+/* Whether the search has stopped for good, not just run out of steps. */
+static inline bool search_broken (const struct search *search)
+{
+    return search->halted && search->halted != EAGAIN;
+}
 
 static inline bool search_fits_best (const struct search *search)
 {

@@ -158,9 +158,13 @@ static struct step *push (struct search *search,
                           enum step_kind kind,
                           struct pick pick)
 {
-    struct step *step = array_push (&search->trail);
+    struct step *step;
 
-    if (!step) {
+    if (search->trail.count == SEARCH_MAX_STEPS) {
+        search->halted = E2BIG;
+        return NULL;
+    }
+    if (!(step = array_push (&search->trail))) {
         search_nomem (search);
         return NULL;
     }
