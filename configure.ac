@@ -66,6 +66,10 @@ AS_IF([test "$have_flux" = yes], [
 
 # Where Flux looks, if it has the same prefix.
 AC_SUBST([fluxmoddir], ['${libdir}/flux/modules'])
+AC_SUBST([fluxshellplugindir], ['${libdir}/flux/shell/plugins'])
+AC_SUBST([fluxcliplugindir], ['${libexecdir}/flux/cli/plugins'])
+AC_SUBST([fluxcmddir], ['${libexecdir}/flux/cmd'])
+AC_SUBST([fluxmodprobedir], ['${datadir}/flux/modprobe/modprobe.d'])
 
 # Only "make check" needs these two, and it fails without them.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],

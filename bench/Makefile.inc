@@ -17,15 +17,20 @@ noinst_PROGRAMS += bench/scaling
 bench_scaling_SOURCES = bench/scaling.c $(bench_harness)
 bench_scaling_LDADD = libinternal.la
 
-EXTRA_DIST += bench/race
+EXTRA_DIST += bench/race bench/broker
 
 # Set RESOURCE_QUERY to the path of Fluxion's, to have it raced too.
-bench: mortise$(EXEEXT) $(noinst_PROGRAMS)
+bench: all
 	$(srcdir)/bench/race './mortise query' $(RESOURCE_QUERY)
 	$(srcdir)/bench/race --scale 10 --only ensemble --only mixed \
 		--only scored --only refuse './mortise query'
 	bench/churn
 	bench/scaling
+if HAVE_FLUX
+	PATH='$(FLUX_PREFIX)/bin':"$$PATH" \
+		FLUX_MODULE_PATH_PREPEND='$(abs_builddir)/module/.libs' \
+		$(srcdir)/bench/broker
+endif
 	bench/quality
 
 .PHONY: bench
