@@ -41,6 +41,7 @@ pkginclude_HEADERS += include/mortise/matcher.h
 pkginclude_HEADERS += include/mortise/mortise.h
 pkginclude_HEADERS += include/mortise/placement.h
 pkginclude_HEADERS += include/mortise/policy.h
+pkginclude_HEADERS += include/mortise/queue.h
 
 EXTRA_DIST = libmortise.map doc scripts
 
@@ -50,6 +51,7 @@ include jobspec/Makefile.inc
 include policies/Makefile.inc
 include traverser/Makefile.inc
 include writers/Makefile.inc
+include queue/Makefile.inc
 include cmd/Makefile.inc
 include module/Makefile.inc
 include t/Makefile.inc

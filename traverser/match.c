@@ -11,9 +11,13 @@
 
 enum {
     KNOWN_FLAGS = MORTISE_MATCH_RESERVE | MORTISE_MATCH_UNEXPLAINED
-                  | MORTISE_MATCH_FLEXIBLE | MORTISE_MATCH_EMPTY,
+                  | MORTISE_MATCH_FLEXIBLE | MORTISE_MATCH_EMPTY
+                  | MORTISE_MATCH_UNBOOKED,
     MAX_EXPLAINED_ALTERNATIVES = 3,
 };
+
+/* A window that no booking reaches, not even an unlimited one. */
+static const struct window after_all = {INFINITY, INFINITY, false};
 
 struct question {
     struct world *world;
@@ -183,6 +187,7 @@ mortise_placement_t *mortise_match (mortise_matcher_t *matcher,
         .flags = flags,
     };
     bool empty = flags & MORTISE_MATCH_EMPTY;
+    bool unbooked = flags & MORTISE_MATCH_UNBOOKED && !empty;
     mortise_placement_t *placement;
     struct plan *plan = NULL;
 
@@ -195,15 +200,19 @@ mortise_placement_t *mortise_match (mortise_matcher_t *matcher,
     }
     if (ask (&question, matcher, spec, error) < 0)
         return NULL;
+    if (unbooked)
+        question.window = after_all;
     if (look (&question, empty))
         plan = try_here (&question);
-    if (!plan && flags & MORTISE_MATCH_RESERVE && !empty
+    if (!plan && flags & MORTISE_MATCH_RESERVE && !empty && !unbooked
         && !search_broken (search))
         plan = try_later (&question);
     if (plan && !search_raise (search, plan)) {
         question.undecided = true;
         plan = NULL;
     }
+    if (unbooked)
+        search->window = question.window = window_of (now, duration, true);
     if (!plan) {
         refuse (&question, error);
         return NULL;

@@ -103,6 +103,8 @@ enum mortise_match_flags {
     MORTISE_MATCH_FLEXIBLE = 4,
     /* Match as if nothing were booked and everything were up. */
     MORTISE_MATCH_EMPTY = 8,
+    /* Match as if nothing were booked, but what is down stays down. */
+    MORTISE_MATCH_UNBOOKED = 16,
 };
 
 /* Find room for 'spec' at the time 'now'. Nothing is booked. On failure

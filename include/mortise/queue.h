@@ -78,7 +78,8 @@ MORTISE_EXPORT void mortise_queue_set_callbacks (mortise_queue_t *queue,
                                                  void *arg);
 
 /* Whether 'spec' could ever run in the queue 'name' (NULL is the unnamed one).
- * Fails with ENODEV or EINVAL, giving the reason. 'spec' is left as it was.
+ * Fails as mortise_match() does on an empty graph: with ENODEV, EINVAL or
+ * EAGAIN, giving the reason. 'spec' is left as it was.
  */
 MORTISE_EXPORT int mortise_queue_check (mortise_queue_t *queue,
                                         const char *name,

@@ -1,0 +1,182 @@
+/* Kinds of job. A long queue is mostly a few requests, made many times over, so
+ * questions are put to the matcher once for each kind.
+ */
+
+#include "queue/queue.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/document.h"
+#include "util/error.h"
+
+/* All of a jobspec that bears on where it fits, as text. */
+static char *key_of (const mortise_jobspec_t *spec, bool *own_policy)
+{
+    char *text = mortise_jobspec_encode (spec);
+    json_t *document = text ? document_parse (text, strlen (text), NULL) : NULL;
+    json_t *system =
+        json_object_get (json_object_get (document, "attributes"), "system");
+    json_t *ours = json_object_get (system, "mortise");
+    json_t *parts =
+        json_pack ("[OO?O?]", json_object_get (document, "resources"),
+                   json_object_get (system, "constraints"), ours);
+    char *key = json_dumps (parts, JSON_COMPACT);
+
+    *own_policy = json_is_string (json_object_get (ours, "policy"));
+    json_decref (parts);
+    json_decref (document);
+    free (text);
+    return key;
+}
+
+/* FNV-1a. */
+static uint64_t hash_of (const char *key)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+
+    for (; *key; key++)
+        hash = (hash ^ (unsigned char)*key) * 0x100000001b3;
+    return hash;
+}
+
+/* Find the key, or else leave 'hash' at a vacant place for it. One that lies
+ * beyond a place since vacated is missed, which only makes two kinds of one.
+ */
+static struct kind *find (const struct lane *lane,
+                          const char *key,
+                          uint64_t *hash)
+{
+    struct kind *kind;
+
+    *hash = hash_of (key);
+    while ((kind = idmap_get (&lane->kinds, *hash))
+           && strcmp (kind->key, key) != 0)
+        ++*hash;
+    return kind;
+}
+
+mortise_placement_t *kind_match (mortise_queue_t *queue,
+                                 struct kind *kind,
+                                 double now,
+                                 int flags,
+                                 mortise_error_t *error)
+{
+    kind->lane->counts[MORTISE_COUNT_MATCHES]++;
+    return mortise_match (queue->matcher, kind->spec, now, flags, error);
+}
+
+int kind_verify (mortise_queue_t *queue,
+                 struct kind *kind,
+                 mortise_error_t *error)
+{
+    const char *policy = kind->lane->rules.match_policy;
+    mortise_placement_t *placement;
+
+    if (kind->verified_in == queue->epoch)
+        return 0;
+    if ((!kind->own_policy
+         && mortise_jobspec_set_policy (kind->spec, policy, error) < 0)
+        || !(placement =
+                 kind_match (queue, kind, 0, MORTISE_MATCH_EMPTY, error)))
+        return -1;
+    mortise_placement_destroy (placement);
+    kind->verified_in = queue->epoch;
+    return 0;
+}
+
+int kind_fits_up (mortise_queue_t *queue, struct kind *kind)
+{
+    if (kind->sized_in != queue->epoch) {
+        mortise_placement_t *placement = kind_match (
+            queue, kind, 0, MORTISE_MATCH_UNBOOKED | MORTISE_MATCH_UNEXPLAINED,
+            NULL);
+
+        if (!placement && errno == ENOMEM)
+            return -1;
+        kind->fits_up = placement != NULL;
+        kind->sized_in = queue->epoch;
+        mortise_placement_destroy (placement);
+    }
+    return kind->fits_up;
+}
+
+/* Undo what kind_verify() did to a jobspec that is not ours. */
+static void give_back (struct kind *kind)
+{
+    int saved = errno;
+
+    if (!kind->own_policy)
+        mortise_jobspec_set_policy (kind->spec, NULL, NULL);
+    free (kind->key);
+    errno = saved;
+}
+
+static int describe (struct kind *kind,
+                     struct lane *lane,
+                     mortise_jobspec_t *spec,
+                     mortise_error_t *error)
+{
+    *kind = (struct kind){.lane = lane, .spec = spec, .refs = 1};
+    if (!lane || !(kind->key = key_of (spec, &kind->own_policy)))
+        return error_nomem (error);
+    return 0;
+}
+
+int mortise_queue_check (mortise_queue_t *queue,
+                         const char *name,
+                         mortise_jobspec_t *spec,
+                         mortise_error_t *error)
+{
+    struct kind kind;
+    int result;
+
+    if (describe (&kind, lane_open (queue, name), spec, error) < 0)
+        return -1;
+    result = kind_verify (queue, &kind, error);
+    give_back (&kind);
+    return result;
+}
+
+struct kind *kind_join (mortise_queue_t *queue,
+                        struct lane *lane,
+                        mortise_jobspec_t *spec,
+                        mortise_error_t *error)
+{
+    struct kind draft;
+    struct kind *kind;
+
+    if (describe (&draft, lane, spec, error) < 0)
+        return NULL;
+    if ((kind = find (lane, draft.key, &draft.hash))) {
+        give_back (&draft);
+        if (kind_verify (queue, kind, error) < 0)
+            return NULL;
+        mortise_jobspec_destroy (spec);
+        kind->refs++;
+        return kind;
+    }
+    if (kind_verify (queue, &draft, error) == 0) {
+        if (idmap_reserve (&lane->kinds) == 0
+            && (kind = malloc (sizeof (*kind)))) {
+            *kind = draft;
+            idmap_put (&lane->kinds, kind->hash, kind);
+            return kind;
+        }
+        error_nomem (error);
+    }
+    give_back (&draft);
+    return NULL;
+}
+
+void kind_leave (struct kind *kind)
+{
+    if (--kind->refs > 0)
+        return;
+    idmap_take (&kind->lane->kinds, kind->hash);
+    mortise_jobspec_destroy (kind->spec);
+    free (kind->key);
+    free (kind);
+}

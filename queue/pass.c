@@ -1,0 +1,368 @@
+/* The scheduling pass.
+ *
+ * Jobs are tried in order. The first in each lane that cannot start are its
+ * *leaders*, which hold the others back: by reservations, which the matcher
+ * then keeps every job of every lane clear of, or else by the rules in lead().
+ */
+
+#include "queue/queue.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/error.h"
+
+/* A reason costs as much as many matches, so only the first job of each lane
+ * has it worked out in every plan.
+ */
+#define REASON_LIFE_SECONDS 10
+
+/* Jobs that were cut to the deadline end within rounding of it. */
+#define DEADLINE_SLACK_SECONDS 1e-3
+
+enum outcome {
+    FAILED = -1, /* for want of memory */
+    WAITS,
+    LEFT, /* started or denied */
+};
+
+struct pass {
+    mortise_queue_t *queue;
+    double now;
+    int started;
+};
+
+static bool is_endless (const mortise_queue_t *queue, double end)
+{
+    return end >= queue->deadline - DEADLINE_SLACK_SECONDS;
+}
+
+/* When the job would end, if it started now. */
+static double end_of (const struct pass *pass, const struct waiter *waiter)
+{
+    double end = waiter->duration > 0 ? pass->now + waiter->duration : INFINITY;
+
+    return end < pass->queue->deadline ? end : pass->queue->deadline;
+}
+
+static mortise_placement_t *match (const struct pass *pass,
+                                   const struct waiter *waiter,
+                                   int flags,
+                                   mortise_error_t *error)
+{
+    double left = pass->queue->deadline - pass->now;
+    double duration = waiter->duration;
+
+    if (left < INFINITY && (duration == 0 || duration > left))
+        duration = left;
+    mortise_jobspec_set_duration (waiter->kind->spec, duration);
+    return kind_match (pass->queue, waiter->kind, pass->now, flags, error);
+}
+
+/* Record what the job is to be told, taking 'reason', and pass on any news. */
+static void tell (mortise_queue_t *queue,
+                  struct waiter *waiter,
+                  double promise,
+                  char *reason)
+{
+    bool news =
+        promise != waiter->promise
+        || strcmp (reason ? reason : "", waiter->reason ? waiter->reason : "")
+               != 0;
+
+    if (waiter_was_told (waiter))
+        LIST_REMOVE (waiter, link);
+    if (reason != waiter->reason)
+        free (waiter->reason);
+    waiter->promise = promise;
+    waiter->reason = reason;
+    if (waiter_was_told (waiter))
+        LIST_INSERT_HEAD (&queue->told, waiter, link);
+    if (news && queue->wait)
+        queue->wait (waiter->turn.id, promise < INFINITY ? promise : 0, reason,
+                     queue->arg);
+}
+
+/* Why the job waits, or NULL. Losing a reason is not worth failing a pass. */
+static char *explain (const struct pass *pass, struct waiter *waiter)
+{
+    struct lane *lane = waiter->kind->lane;
+    mortise_placement_t *placement;
+    mortise_error_t why;
+
+    if (!pass->queue->wait || lane->progress.reasons >= lane->rules.reasons)
+        return NULL;
+    if (lane->progress.reasons++ > 0 && waiter->reason
+        && pass->now - waiter->explained < REASON_LIFE_SECONDS)
+        return waiter->reason;
+    waiter->explained = pass->now;
+    if (!(placement = match (pass, waiter, 0, &why)))
+        return errno == ENOMEM ? NULL : strdup (why.text);
+    mortise_placement_destroy (placement);
+    return strdup ("it has no time limit, and an earlier job is waiting for "
+                   "others that have none");
+}
+
+/* Deny the job for what the matcher has just said, if that was the job's fault.
+ */
+static enum outcome deny (mortise_queue_t *queue,
+                          struct waiter *waiter,
+                          const mortise_error_t *why)
+{
+    uint64_t id = waiter->turn.id;
+
+    if (errno == ENOMEM)
+        return FAILED;
+    waiter->kind->lane->counts[MORTISE_COUNT_DENIED]++;
+    waiter_remove (queue, waiter);
+    if (queue->deny)
+        queue->deny (id, why->text, queue->arg);
+    return LEFT;
+}
+
+static enum outcome start (struct pass *pass,
+                           struct waiter *waiter,
+                           mortise_placement_t *placement)
+{
+    mortise_queue_t *queue = pass->queue;
+    uint64_t id = waiter->turn.id;
+    mortise_error_t why;
+
+    if (mortise_book (queue->matcher, id, placement, &why) < 0)
+        return deny (queue, waiter, &why);
+    waiter->kind->lane->counts[MORTISE_COUNT_STARTED]++;
+    waiter_remove (queue, waiter);
+    pass->started++;
+    if (queue->start)
+        queue->start (id, placement, queue->arg);
+    return LEFT;
+}
+
+/* Room only shrinks during a plan, so a refusal stands for the rest of it, and
+ * for all jobs of the kind that would end no sooner.
+ */
+static enum outcome try_now (struct pass *pass, struct waiter *waiter)
+{
+    struct kind *kind = waiter->kind;
+    double end = end_of (pass, waiter);
+    mortise_placement_t *placement;
+    enum outcome outcome;
+    mortise_error_t why;
+
+    if (kind->refused_in == pass->queue->plan && end >= kind->refused_end)
+        return WAITS;
+    if ((placement = match (pass, waiter, MORTISE_MATCH_UNEXPLAINED, &why))) {
+        outcome = start (pass, waiter, placement);
+        mortise_placement_destroy (placement);
+        return outcome;
+    }
+    if (errno != EBUSY && errno != EAGAIN)
+        return deny (pass->queue, waiter, &why);
+    kind->refused_in = pass->queue->plan;
+    kind->refused_end = end;
+    return WAITS;
+}
+
+/* Book the job's earliest start and set 'promise' to it, if it has one. */
+static enum outcome reserve (struct pass *pass,
+                             struct waiter *waiter,
+                             double *promise)
+{
+    mortise_queue_t *queue = pass->queue;
+    mortise_placement_t *placement = match (
+        pass, waiter, MORTISE_MATCH_RESERVE | MORTISE_MATCH_UNEXPLAINED, NULL);
+    enum outcome outcome = WAITS;
+    mortise_error_t why;
+
+    if (!placement)
+        return errno == ENOMEM ? FAILED : WAITS;
+    if (!mortise_placement_reserved (placement))
+        outcome = start (pass, waiter, placement);
+    else if (!is_endless (queue, mortise_placement_start (placement))) {
+        if (mortise_book (queue->matcher, waiter->turn.id, placement, &why) < 0)
+            outcome = deny (queue, waiter, &why);
+        else {
+            *promise = mortise_placement_start (placement);
+            waiter->reserved = true;
+            waiter->kind->lane->counts[MORTISE_COUNT_RESERVED]++;
+        }
+    }
+    mortise_placement_destroy (placement);
+    return outcome;
+}
+
+/* Make a leader of a job that cannot start, unless too much is down for it.
+ *
+ * One that has no start time is behind endless jobs. If no more of those pass
+ * it, it gets one when they end. One whose start has come is behind jobs that
+ * overrun. Its reservation may lie on those rather than on what is free, and so
+ * protects nothing: no job may pass it.
+ */
+static enum outcome lead (struct pass *pass,
+                          struct waiter *waiter,
+                          double *promise)
+{
+    mortise_queue_t *queue = pass->queue;
+    struct lane *lane = waiter->kind->lane;
+    bool backfills = lane->rules.reservations > 0;
+    int fits = kind_fits_up (queue, waiter->kind);
+    enum outcome outcome;
+
+    if (fits < 0)
+        return FAILED;
+    if (!fits) {
+        waiter_park (waiter);
+        return WAITS;
+    }
+    if (backfills && (outcome = reserve (pass, waiter, promise)) != WAITS)
+        return outcome;
+    waiter->leads = true;
+    lane->progress.leaders++;
+    lane->progress.stalled |= *promise == INFINITY;
+    lane->progress.closed = !backfills || *promise <= pass->now;
+    queue->due = fmin (queue->due, *promise);
+    return WAITS;
+}
+
+static enum outcome try_next (struct pass *pass, struct lane *lane)
+{
+    struct progress *progress = &lane->progress;
+    struct waiter *waiter = progress->next;
+    double promise = INFINITY;
+    char *reason;
+
+    waiter->leads = false;
+    if (!progress->stalled
+        || !is_endless (pass->queue, end_of (pass, waiter))) {
+        enum outcome outcome = try_now (pass, waiter);
+
+        if (outcome == WAITS
+            && (!progress->leaders
+                || progress->leaders < lane->rules.reservations))
+            outcome = lead (pass, waiter, &promise);
+        if (outcome != WAITS)
+            return outcome;
+    }
+    if (!waiter->parked) {
+        waiter->tried_in = pass->queue->plan;
+        progress->tried++;
+        progress->next = waiter_of (waiter->turn.next);
+    }
+    reason = explain (pass, waiter);
+    if (reason || promise < INFINITY || waiter_was_told (waiter))
+        tell (pass->queue, waiter, promise, reason);
+    return WAITS;
+}
+
+/* Jobs that the last plan promised a start go first, so that no job of another
+ * lane gets in their way.
+ */
+static bool goes_before (const struct waiter *a, const struct waiter *b)
+{
+    if (a->promise != b->promise)
+        return a->promise < b->promise;
+    return turn_before (&a->turn, &b->turn);
+}
+
+/* The lane whose job is to be tried next, or NULL if the plan is complete. */
+static struct lane *next_lane (const mortise_queue_t *queue)
+{
+    struct lane *best = NULL;
+
+    for (struct lane *lane = queue->lanes; lane; lane = lane->next) {
+        const struct progress *progress = &lane->progress;
+
+        if (progress->next && !progress->closed
+            && progress->tried < lane->rules.depth
+            && (!best || goes_before (progress->next, best->progress.next)))
+            best = lane;
+    }
+    return best;
+}
+
+static void begin_plan (mortise_queue_t *queue)
+{
+    queue_drop_reservations (queue);
+    queue->plan++;
+    queue->stale = false;
+    queue->due = INFINITY;
+    for (struct lane *lane = queue->lanes; lane; lane = lane->next)
+        lane->progress =
+            (struct progress){.next = waiter_of (lane->waiting.first)};
+}
+
+static int deny_impossible (mortise_queue_t *queue)
+{
+    for (struct lane *lane = queue->lanes; lane; lane = lane->next) {
+        for (struct turn *turn = lane->waiting.first; turn;) {
+            struct waiter *waiter = waiter_of (turn);
+            mortise_error_t why;
+
+            turn = turn->next;
+            if (kind_verify (queue, waiter->kind, &why) < 0
+                && deny (queue, waiter, &why) == FAILED)
+                return -1;
+        }
+    }
+    queue->doubtful = false;
+    return 0;
+}
+
+/* Take back what was told to jobs that this plan has not reached. */
+static void retract (mortise_queue_t *queue)
+{
+    for (struct waiter *next = LIST_FIRST (&queue->told); next;) {
+        struct waiter *waiter = next;
+
+        next = LIST_NEXT (waiter, link);
+        if (waiter->tried_in != queue->plan && !waiter->parked)
+            tell (queue, waiter, INFINITY, NULL);
+    }
+}
+
+static int carry_on (struct pass *pass)
+{
+    mortise_queue_t *queue = pass->queue;
+
+    if (queue->doubtful && deny_impossible (queue) < 0)
+        return -1;
+    for (struct lane *lane; (lane = next_lane (queue));) {
+        if (pass->now >= queue->deadline)
+            lane->progress.closed = true;
+        else if (try_next (pass, lane) == FAILED)
+            return -1;
+    }
+    return 0;
+}
+
+int mortise_queue_schedule (mortise_queue_t *queue,
+                            double now,
+                            mortise_error_t *error)
+{
+    struct pass pass = {.queue = queue, .now = now};
+    bool afresh = queue->stale || (now >= queue->due && now > queue->planned);
+
+    if (!(now >= 0 && now < INFINITY))
+        return error_set (error, EINVAL,
+                          "the time must be finite and not negative");
+    queue->planned = now;
+    if (afresh)
+        begin_plan (queue);
+    if (carry_on (&pass) < 0) {
+        queue->stale = true;
+        return error_nomem (error);
+    }
+    if (afresh)
+        retract (queue);
+    return pass.started;
+}
+
+double mortise_queue_next (const mortise_queue_t *queue)
+{
+    if (queue->waiters.count == 0)
+        return INFINITY;
+    if (queue->stale || next_lane (queue))
+        return 0;
+    return queue->due > queue->planned ? queue->due : INFINITY;
+}

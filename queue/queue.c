@@ -1,0 +1,257 @@
+/* Events: jobs come and go, and the matcher changes. None of them schedules
+ * anything. Each only notes how much of the plan it leaves standing.
+ */
+
+#include "queue/queue.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "util/error.h"
+
+mortise_queue_t *mortise_queue_create (mortise_matcher_t *matcher)
+{
+    mortise_queue_t *queue = malloc (sizeof (*queue));
+
+    if (queue)
+        *queue = (mortise_queue_t){
+            .matcher = matcher,
+            .deadline = INFINITY,
+            .epoch = 1,
+            .plan = 1,
+            .due = INFINITY,
+        };
+    return queue;
+}
+
+void mortise_queue_destroy (mortise_queue_t *queue)
+{
+    int saved = errno;
+
+    if (!queue)
+        return;
+    for (struct lane *lane = queue->lanes; lane; lane = lane->next) {
+        while (lane->waiting.first)
+            waiter_remove (queue, waiter_of (lane->waiting.first));
+        while (lane->parked.first)
+            waiter_remove (queue, waiter_of (lane->parked.first));
+    }
+    lanes_free (queue);
+    idmap_free (&queue->waiters);
+    free (queue);
+    errno = saved;
+}
+
+void mortise_queue_set_callbacks (mortise_queue_t *queue,
+                                  mortise_start_f start,
+                                  mortise_deny_f deny,
+                                  mortise_wait_f wait,
+                                  void *arg)
+{
+    queue->start = start;
+    queue->deny = deny;
+    queue->wait = wait;
+    queue->arg = arg;
+}
+
+int mortise_queue_set_deadline (mortise_queue_t *queue, double time)
+{
+    if (!(time >= 0))
+        return error_set (NULL, EINVAL, "the deadline is negative");
+    queue->deadline = time > 0 ? time : INFINITY;
+    queue->stale = true;
+    return 0;
+}
+
+static void line_up (mortise_queue_t *queue, struct waiter *waiter)
+{
+    struct lane *lane = waiter->kind->lane;
+    struct waiter *next = lane->progress.next;
+    struct waiter *behind;
+
+    waiter->tried_in = 0;
+    waiter->parked = false;
+    order_insert (&lane->waiting, &waiter->turn);
+    behind = waiter_of (waiter->turn.next);
+    if (behind && behind->tried_in == queue->plan)
+        queue->stale = true;
+    else if (!next || next == behind)
+        lane->progress.next = waiter;
+}
+
+static void step_out (struct waiter *waiter)
+{
+    struct lane *lane = waiter->kind->lane;
+
+    if (lane->progress.next == waiter)
+        lane->progress.next = waiter_of (waiter->turn.next);
+    order_remove (waiter->parked ? &lane->parked : &lane->waiting,
+                  &waiter->turn);
+}
+
+static void unreserve (mortise_queue_t *queue, struct waiter *waiter)
+{
+    if (waiter->reserved) {
+        mortise_release (queue->matcher, waiter->turn.id);
+        waiter->kind->lane->counts[MORTISE_COUNT_RESERVED]--;
+        waiter->reserved = false;
+    }
+}
+
+/* Take the job out of its order, and out of the plan. */
+static void withdraw (mortise_queue_t *queue, struct waiter *waiter)
+{
+    if (waiter->tried_in == queue->plan) {
+        waiter->kind->lane->progress.tried--;
+        queue->stale |= waiter->leads;
+    }
+    unreserve (queue, waiter);
+    step_out (waiter);
+}
+
+void waiter_park (struct waiter *waiter)
+{
+    step_out (waiter);
+    waiter->parked = true;
+    order_insert (&waiter->kind->lane->parked, &waiter->turn);
+}
+
+void waiter_remove (mortise_queue_t *queue, struct waiter *waiter)
+{
+    withdraw (queue, waiter);
+    if (waiter_was_told (waiter))
+        LIST_REMOVE (waiter, link);
+    idmap_take (&queue->waiters, waiter->turn.id);
+    waiter->kind->lane->counts[MORTISE_COUNT_PENDING]--;
+    kind_leave (waiter->kind);
+    free (waiter->reason);
+    free (waiter);
+}
+
+void queue_drop_reservations (mortise_queue_t *queue)
+{
+    for (struct waiter *waiter = LIST_FIRST (&queue->told); waiter;
+         waiter = LIST_NEXT (waiter, link))
+        unreserve (queue, waiter);
+}
+
+int mortise_queue_submit (mortise_queue_t *queue,
+                          uint64_t id,
+                          const char *name,
+                          mortise_jobspec_t *spec,
+                          int64_t priority,
+                          double submitted,
+                          mortise_error_t *error)
+{
+    struct lane *lane;
+    struct waiter *waiter;
+
+    if (!isfinite (submitted))
+        return error_set (error, EINVAL, "the submit time must be finite");
+    if (idmap_get (&queue->waiters, id)
+        || mortise_matcher_job (queue->matcher, id))
+        return error_set (error, EEXIST, "job %" PRIu64 " exists already", id);
+    if (!(lane = lane_open (queue, name)) || idmap_reserve (&queue->waiters) < 0
+        || !(waiter = malloc (sizeof (*waiter))))
+        return error_nomem (error);
+    *waiter = (struct waiter){
+        .turn = {.priority = priority, .submitted = submitted, .id = id},
+        .duration = mortise_jobspec_duration (spec),
+        .promise = INFINITY,
+    };
+    if (!(waiter->kind = kind_join (queue, lane, spec, error))) {
+        lane->counts[MORTISE_COUNT_DENIED] += errno != ENOMEM;
+        free (waiter);
+        return -1;
+    }
+    idmap_put (&queue->waiters, id, waiter);
+    line_up (queue, waiter);
+    lane->counts[MORTISE_COUNT_PENDING]++;
+    lane->counts[MORTISE_COUNT_SUBMITTED]++;
+    return 0;
+}
+
+static int no_job (uint64_t id, const char *state, mortise_error_t *error)
+{
+    return error_set (error, ENOENT, "job %" PRIu64 " is not %s", id, state);
+}
+
+int mortise_queue_cancel (mortise_queue_t *queue, uint64_t id)
+{
+    struct waiter *waiter = idmap_get (&queue->waiters, id);
+
+    if (!waiter)
+        return no_job (id, "waiting", NULL);
+    waiter->kind->lane->counts[MORTISE_COUNT_CANCELED]++;
+    waiter_remove (queue, waiter);
+    return 0;
+}
+
+int mortise_queue_prioritize (mortise_queue_t *queue,
+                              uint64_t id,
+                              int64_t priority)
+{
+    struct waiter *waiter = idmap_get (&queue->waiters, id);
+
+    if (!waiter)
+        return no_job (id, "waiting", NULL);
+    if (priority != waiter->turn.priority) {
+        withdraw (queue, waiter);
+        waiter->turn.priority = priority;
+        line_up (queue, waiter);
+    }
+    return 0;
+}
+
+int mortise_queue_release (mortise_queue_t *queue, uint64_t id)
+{
+    if (idmap_get (&queue->waiters, id)
+        || mortise_release (queue->matcher, id) < 0)
+        return no_job (id, "running", NULL);
+    queue->stale = true;
+    return 0;
+}
+
+int mortise_queue_release_ranks (mortise_queue_t *queue,
+                                 uint64_t id,
+                                 const char *ranks,
+                                 mortise_error_t *error)
+{
+    if (idmap_get (&queue->waiters, id))
+        return no_job (id, "running", error);
+    if (mortise_release_ranks (queue->matcher, id, ranks, error) < 0)
+        return -1;
+    queue->stale = true;
+    return 0;
+}
+
+void mortise_queue_notify (mortise_queue_t *queue, enum mortise_change change)
+{
+    queue_drop_reservations (queue);
+    queue->stale = true;
+    if (change == MORTISE_CHANGE_BOOKINGS)
+        return;
+    queue->epoch++;
+    queue->doubtful |= change == MORTISE_CHANGE_GRAPH;
+    for (struct lane *lane = queue->lanes; lane; lane = lane->next) {
+        for (struct waiter *waiter;
+             (waiter = waiter_of (lane->parked.first));) {
+            step_out (waiter);
+            line_up (queue, waiter);
+        }
+    }
+}
+
+uint64_t mortise_queue_count (const mortise_queue_t *queue,
+                              const char *name,
+                              enum mortise_counter counter)
+{
+    const struct lane *only = name ? lane_find (queue, name) : NULL;
+    uint64_t count = 0;
+
+    for (const struct lane *lane = queue->lanes; lane; lane = lane->next)
+        if ((unsigned)counter < QUEUE_COUNTERS && (!name || lane == only))
+            count += lane->counts[counter];
+    return count;
+}

@@ -1,0 +1,191 @@
+/* Lanes, and their settings. Those are kept as the text that was given, from
+ * which each lane's rules are worked out again whenever one changes.
+ */
+
+#include "queue/queue.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/array.h"
+#include "util/digits.h"
+#include "util/error.h"
+
+enum {
+    DEFAULT_QUEUE_DEPTH = 16384,
+    DEFAULT_HYBRID_DEPTH = 64,
+    DEFAULT_REASON_DEPTH = 32,
+};
+
+static const char *const keys[QUEUE_SETTINGS] = {
+    [QUEUE_POLICY] = "queue-policy", [MATCH_POLICY] = "match-policy",
+    [QUEUE_DEPTH] = "queue-depth",   [RESERVATION_DEPTH] = "reservation-depth",
+    [REASON_DEPTH] = "reason-depth",
+};
+
+/* The policies differ only in how many jobs get reservations. */
+static const struct queue_policy {
+    const char *name;
+    int64_t reservations;
+    bool adjustable;
+} policies[] = {
+    {"fcfs", 0, false},
+    {"easy", 1, false},
+    {"hybrid", DEFAULT_HYBRID_DEPTH, true},
+    {"conservative", INT64_MAX, true},
+};
+
+static const struct queue_policy *policy_named (const char *name)
+{
+    for (size_t i = 0; i < ARRAY_SIZE (policies); i++)
+        if (strcmp (name, policies[i].name) == 0)
+            return &policies[i];
+    return NULL;
+}
+
+/* Returns -1 if the text is not a whole number. */
+static int64_t number_or (const char *text, int64_t otherwise)
+{
+    int64_t number;
+
+    if (!text)
+        return otherwise;
+    number = digits_read (&text);
+    return *text ? -1 : number;
+}
+
+static void derive_rules (const mortise_queue_t *queue, struct lane *lane)
+{
+    const char *values[QUEUE_SETTINGS];
+    const struct queue_policy *policy;
+
+    for (int i = 0; i < QUEUE_SETTINGS; i++)
+        values[i] = lane->settings[i] ? lane->settings[i] : queue->defaults[i];
+    policy =
+        values[QUEUE_POLICY] ? policy_named (values[QUEUE_POLICY]) : policies;
+    lane->rules = (struct rules){
+        .match_policy = values[MATCH_POLICY],
+        .depth = number_or (values[QUEUE_DEPTH], DEFAULT_QUEUE_DEPTH),
+        .reservations =
+            number_or (policy->adjustable ? values[RESERVATION_DEPTH] : NULL,
+                       policy->reservations),
+        .reasons = number_or (values[REASON_DEPTH], DEFAULT_REASON_DEPTH),
+    };
+}
+
+struct lane *lane_find (const mortise_queue_t *queue, const char *name)
+{
+    struct lane *lane = queue->lanes;
+
+    while (lane && strcmp (lane->name, name ? name : "") != 0)
+        lane = lane->next;
+    return lane;
+}
+
+struct lane *lane_open (mortise_queue_t *queue, const char *name)
+{
+    struct lane *lane = lane_find (queue, name);
+
+    if (lane)
+        return lane;
+    if (!(lane = calloc (1, sizeof (*lane)))
+        || !(lane->name = strdup (name ? name : ""))) {
+        free (lane);
+        return NULL;
+    }
+    derive_rules (queue, lane);
+    lane->next = queue->lanes;
+    return queue->lanes = lane;
+}
+
+static void settings_free (char *settings[QUEUE_SETTINGS])
+{
+    for (int i = 0; i < QUEUE_SETTINGS; i++)
+        free (settings[i]);
+}
+
+void lanes_free (mortise_queue_t *queue)
+{
+    for (struct lane *lane; (lane = queue->lanes);) {
+        queue->lanes = lane->next;
+        settings_free (lane->settings);
+        idmap_free (&lane->kinds);
+        free (lane->name);
+        free (lane);
+    }
+    settings_free (queue->defaults);
+}
+
+/* The matcher looks a policy up when a job names it, so show it such a job. */
+static int check_match_policy (mortise_matcher_t *matcher,
+                               const char *name,
+                               mortise_error_t *error)
+{
+    mortise_jobspec_t *spec = mortise_jobspec_shape ("slot/core", error);
+    int result = spec ? mortise_jobspec_set_policy (spec, name, error) : -1;
+
+    if (result == 0) {
+        mortise_placement_t *placement =
+            mortise_match (matcher, spec, 0, MORTISE_MATCH_EMPTY, error);
+
+        if (!placement && (errno == EINVAL || errno == ENOMEM))
+            result = -1;
+        mortise_placement_destroy (placement);
+    }
+    mortise_jobspec_destroy (spec);
+    return result;
+}
+
+static int check_value (mortise_queue_t *queue,
+                        enum setting setting,
+                        const char *value,
+                        mortise_error_t *error)
+{
+    int least = setting == REASON_DEPTH ? 0 : 1;
+
+    if (setting == MATCH_POLICY)
+        return check_match_policy (queue->matcher, value, error);
+    if (setting == QUEUE_POLICY && !policy_named (value))
+        return error_set (error, EINVAL,
+                          "queue-policy is fcfs, easy, hybrid or conservative, "
+                          "not '%.60s'",
+                          value);
+    if (setting != QUEUE_POLICY && number_or (value, 0) < least)
+        return error_set (error, EINVAL,
+                          "%s is a whole number, %d or more, not '%.60s'",
+                          keys[setting], least, value);
+    return 0;
+}
+
+int mortise_queue_set (mortise_queue_t *queue,
+                       const char *name,
+                       const char *key,
+                       const char *value,
+                       mortise_error_t *error)
+{
+    enum setting setting = 0;
+    struct lane *lane = NULL;
+    char **settings;
+    char *copy = NULL;
+
+    while (strcmp (key, keys[setting]) != 0)
+        if (++setting == QUEUE_SETTINGS)
+            return error_set (error, EINVAL, "a queue has no setting '%.60s'",
+                              key);
+    if (value && check_value (queue, setting, value, error) < 0)
+        return -1;
+    if ((name && !(lane = lane_open (queue, name)))
+        || (value && !(copy = strdup (value))))
+        return error_nomem (error);
+
+    settings = lane ? lane->settings : queue->defaults;
+    free (settings[setting]);
+    settings[setting] = copy;
+    for (lane = queue->lanes; lane; lane = lane->next)
+        derive_rules (queue, lane);
+    mortise_queue_notify (queue, setting == MATCH_POLICY
+                                     ? MORTISE_CHANGE_GRAPH
+                                     : MORTISE_CHANGE_BOOKINGS);
+    return 0;
+}
