@@ -6,7 +6,8 @@
 # and answers to the library's name.
 
 bin_PROGRAMS = mortise
-mortise_LDADD = $(libinternal_la_OBJECTS) $(libinternal_la_LIBADD) $(EDIT_LIBS)
+mortise_LDADD = $(libinternal_la_OBJECTS) $(libinternal_la_LIBADD) $(EDIT_LIBS) \
+	$(ZLIB_LIBS)
 mortise_LDFLAGS = -export-dynamic -Wl,-soname,$(LIBMORTISE_SONAME)
 mortise_DEPENDENCIES = $(libinternal_la_OBJECTS) libutil.la
 
@@ -24,6 +25,8 @@ mortise_SOURCES += cmd/main.c
 mortise_SOURCES += cmd/match.c
 mortise_SOURCES += cmd/options.c
 mortise_SOURCES += cmd/options.h
+mortise_SOURCES += cmd/progress.c
+mortise_SOURCES += cmd/progress.h
 mortise_SOURCES += cmd/query/commands.c
 mortise_SOURCES += cmd/query/edit.c
 mortise_SOURCES += cmd/query/inspect.c
@@ -49,6 +52,16 @@ mortise_SOURCES += cmd/readers/recipe.c
 mortise_SOURCES += cmd/readers/recipe.h
 mortise_SOURCES += cmd/readers/tags.c
 mortise_SOURCES += cmd/readers/tags.h
+mortise_SOURCES += cmd/replay/chart.c
+mortise_SOURCES += cmd/replay/replay.c
+mortise_SOURCES += cmd/replay/results.c
+mortise_SOURCES += cmd/replay/results.h
+mortise_SOURCES += cmd/replay/simulate.c
+mortise_SOURCES += cmd/replay/simulate.h
+mortise_SOURCES += cmd/replay/stream.c
+mortise_SOURCES += cmd/replay/stream.h
+mortise_SOURCES += cmd/replay/swf.c
+mortise_SOURCES += cmd/replay/swf.h
 mortise_SOURCES += cmd/report.c
 mortise_SOURCES += cmd/report.h
 mortise_SOURCES += cmd/request.c

@@ -24,5 +24,6 @@ extern const struct command graph_command;
 extern const struct command jobspec_command;
 extern const struct command match_command;
 extern const struct command query_command;
+extern const struct command replay_command;
 
 #endif

@@ -75,3 +75,5 @@ dist_check_SCRIPTS += t/t0031-requires.t
 dist_check_SCRIPTS += t/t0032-flags.t
 dist_check_SCRIPTS += t/t0033-translating.t
 dist_check_SCRIPTS += t/t0034-reasons.t
+dist_check_SCRIPTS += t/t0040-replay.t
+dist_check_SCRIPTS += t/t0041-swf.t

@@ -141,6 +141,23 @@ int quantity_milli (const char *text, int64_t *milli, mortise_error_t *error)
     return 0;
 }
 
+int64_t quantity_times (const char *text, int64_t factor)
+{
+    struct decimal number;
+    int64_t product;
+    bool exact;
+
+    if (!decimal_read (&number, text) || *number.end) {
+        errno = EINVAL;
+        return -1;
+    }
+    if ((product = decimal_scale (&number, factor, &exact)) < 0) {
+        errno = ERANGE;
+        return -1;
+    }
+    return product - !exact;
+}
+
 /* The seconds in a duration's unit, or 0 if it is not one. */
 static double unit_seconds (const char *unit)
 {

@@ -30,6 +30,11 @@ int quantity_bytes (const char *text,
 /* A count such as "2", "0.5" or "500m", in thousandths. */
 int quantity_milli (const char *text, int64_t *milli, mortise_error_t *error);
 
+/* A bare decimal such as "0.625" times 'factor', exactly and then rounded down.
+ * Fails with EINVAL if it is not one, and with ERANGE.
+ */
+int64_t quantity_times (const char *text, int64_t factor);
+
 /* A duration as in Flux RFC 23, such as "1.5h"; "inf" gives 0, unlimited. */
 int quantity_seconds (const char *text,
                       double *seconds,

@@ -1,0 +1,222 @@
+/* mortise replay: what a queue policy and a cluster would have made of a log.
+ */
+
+#include <errno.h>
+#include <inttypes.h>
+#include <mortise/mortise.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/replay/results.h"
+#include "cmd/report.h"
+#include "cmd/source.h"
+#include "util/quantity.h"
+
+struct replay {
+    struct source source;
+    struct words logs;
+    const char *queue_policy;
+    const char *queue_depth;
+    const char *reservation_depth;
+    const char *policy;
+    const char *time_scale;
+    bool ignore_memory;
+    const char *format;
+
+    mortise_matcher_t *matcher;
+    mortise_queue_t *queue;
+    struct results results;
+};
+
+#define AT(member) offsetof (struct replay, member)
+
+static const struct option_spec replay_options[] = {
+    {"queue", 0, OPTION_WORD, AT (queue_policy), "POLICY",
+     "fcfs (default), easy, hybrid or conservative"},
+    {"queue-depth", 0, OPTION_WORD, AT (queue_depth), "N",
+     "how many waiting jobs a pass looks at"},
+    {"reservation-depth", 0, OPTION_WORD, AT (reservation_depth), "N",
+     "how many get reservations (hybrid, conservative)"},
+    {"policy", 'P', OPTION_WORD, AT (policy), "NAME",
+     "numa (default), locality, low, a plugin, and more"},
+    {"time-scale", 0, OPTION_WORD, AT (time_scale), "X",
+     "multiply submit times; below 1 raises the load"},
+    {"ignore-memory", 0, OPTION_FLAG, AT (ignore_memory), NULL,
+     "leave out the memory that the log gives"},
+    {"format", 'F', OPTION_WORD, AT (format), "NAME",
+     "table (default), csv or svg"},
+    {0},
+};
+
+struct format {
+    const char *name;
+    int (*print) (const struct results *results);
+};
+
+static const struct format *find_format (const char *name)
+{
+    static const struct format formats[] = {
+        {"table", results_print_table},
+        {"csv", results_print_csv},
+        {"svg", results_print_svg},
+    };
+
+    for (size_t i = 0; i < ARRAY_SIZE (formats); i++)
+        if (strcmp (formats[i].name, name) == 0)
+            return &formats[i];
+    report ("--format '%s': unknown format; try table, csv or svg", name);
+    return NULL;
+}
+
+static int check_usage (const struct replay *replay)
+{
+    if (replay->logs.count != 1)
+        return fail ("give one log, or - for standard input; try 'mortise "
+                     "replay --help'");
+    if (quantity_times (replay->time_scale, 1) < 0)
+        return fail ("--time-scale '%s': %s", replay->time_scale,
+                     errno == ERANGE ? "it is too large"
+                                     : "expected a decimal, such as 0.5 or 2");
+    return 0;
+}
+
+static int set (mortise_queue_t *queue,
+                const char *option,
+                const char *key,
+                const char *value)
+{
+    mortise_error_t error;
+
+    if (value && mortise_queue_set (queue, NULL, key, value, &error) < 0)
+        return fail ("%s: %s", option, error.text);
+    return 0;
+}
+
+static int create_matcher (struct replay *replay)
+{
+    mortise_graph_t *graph = source_load (&replay->source);
+    mortise_error_t error;
+
+    if (!graph)
+        return -1;
+    replay->matcher = mortise_matcher_create (graph, NULL, &error);
+    mortise_graph_destroy (graph);
+    if (!replay->matcher)
+        return fail ("%s", error.text);
+    if (source_configure (&replay->source, replay->matcher, replay->policy) < 0)
+        return -1;
+    if (replay->policy
+        && mortise_matcher_set_policy (replay->matcher, replay->policy, &error)
+               < 0)
+        return fail ("--policy: %s", error.text);
+    return 0;
+}
+
+static int create_queue (struct replay *replay)
+{
+    mortise_queue_t *queue = mortise_queue_create (replay->matcher);
+
+    if (!(replay->queue = queue))
+        return fail_nomem ();
+    if (set (queue, "--queue", "queue-policy", replay->queue_policy) < 0
+        || set (queue, "--queue-depth", "queue-depth", replay->queue_depth) < 0)
+        return -1;
+    return set (queue, "--reservation-depth", "reservation-depth",
+                replay->reservation_depth);
+}
+
+static int read_log (struct replay *replay)
+{
+    struct log *log = &replay->results.log;
+
+    if (swf_read (log, replay->logs.at[0], replay->time_scale) < 0)
+        return -1;
+    if (replay->ignore_memory)
+        for (size_t i = 0; i < log->jobs.count; i++)
+            log->jobs.at[i].memory_kib = UNKNOWN;
+    return 0;
+}
+
+static int64_t count_cores (const mortise_matcher_t *matcher)
+{
+    mortise_vertex_t root =
+        mortise_graph_root (mortise_matcher_graph (matcher), NULL);
+
+    return (int64_t)mortise_matcher_available (matcher, root, "core");
+}
+
+/* One example is enough to show a cluster that does not suit the log. */
+static void explain_denial (const struct results *results)
+{
+    const struct job *job = results->history.first_denied;
+
+    if (job)
+        report ("%s:%d: job %" PRId64 " is denied (%zu in all): %s",
+                results->log.name, job->line, job->id, results->denied,
+                results->history.denial.text);
+}
+
+static int replay_log (struct replay *replay)
+{
+    const struct format *format = find_format (replay->format);
+    struct results *results = &replay->results;
+
+    if (!format || check_usage (replay) < 0 || create_matcher (replay) < 0
+        || create_queue (replay) < 0 || read_log (replay) < 0)
+        return -1;
+    results->queue_policy = replay->queue_policy;
+    results->cores = count_cores (replay->matcher);
+    if (simulate (&results->log, replay->queue, &results->history) < 0
+        || results_summarise (results) < 0)
+        return -1;
+    explain_denial (results);
+    return format->print (results);
+}
+
+static void replay_free (struct replay *replay)
+{
+    free (replay->results.history.samples.at);
+    free (replay->results.log.jobs.at);
+    mortise_queue_destroy (replay->queue);
+    mortise_matcher_destroy (replay->matcher);
+    free (replay->logs.at);
+    source_free (&replay->source);
+}
+
+static enum status run (int argc, char **argv)
+{
+    struct replay replay = {
+        .queue_policy = "fcfs",
+        .time_scale = "1",
+        .format = "table",
+    };
+    const struct option_group groups[] = {
+        {"Replaying", replay_options, &replay},
+        {"The graph (default: this machine)", source_options, &replay.source},
+        {0},
+    };
+    enum status status;
+
+    if (options_parse (&replay_command, groups, argc, argv, &replay.logs,
+                       &status))
+        status = replay_log (&replay) < 0 ? STATUS_INVALID : STATUS_DONE;
+    replay_free (&replay);
+    return status;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .summary = "simulate a log of jobs under a queue policy",
+    .operands = "LOG",
+    .about =
+        "Simulate a log in the Standard Workload Format, plain or gzip (- for "
+        "standard\ninput). Jobs that can never fit are denied, and those of "
+        "zero or unknown run\ntime are skipped. The exit status is 0, or 2 for "
+        "bad input.\n",
+    .examples =
+        "  mortise replay --cluster node=16/core=8 --queue easy jobs.swf.gz\n"
+        "  mortise replay --cluster node=16/core=8 --time-scale 0.5 -F csv "
+        "jobs.swf\n"
+        "  mortise replay --config site.yaml -F svg jobs.swf >load.svg\n",
+    .run = run,
+};

@@ -1,0 +1,164 @@
+#!/bin/sh
+
+test_description='Replaying a log: the simulation and its outputs'
+
+. "$(dirname "$0")/setup.sh"
+
+# log JOB...: write 'log'. A job is "SUBMIT RUN PROCESSORS [ESTIMATE [KB]]".
+log() {
+    printf '%s\n' "$@" | awk '{
+        print NR, $1, -1, $2, $3, -1, -1, -1, (NF > 3 ? $4 : -1),
+            (NF > 4 ? $5 : -1), "1 1 1 -1 -1 -1 -1 -1" }' >log
+}
+
+# starts EXPECTED OPTION...: when each job starts on 4 cores, or its status.
+starts() {
+    echo "$1" >expected &&
+        shift &&
+        exits 0 replay --cluster node=2/core=2 -F csv "$@" log &&
+        awk -F, 'NR > 1 { print ($3 == "" ? $5 : $3) }' out |
+        paste -s -d ' ' >actual &&
+        test_cmp expected actual
+}
+
+test_expect_success 'fcfs, the default, lets no job overtake' '
+    log "0 100 3" "1 50 4" "2 20 1" &&
+    starts "0 100 150"
+'
+
+for policy in easy hybrid conservative; do
+    test_expect_success "$policy backfills only what delays nothing" '
+        log "0 100 3" "1 50 4" "2 200 1" "3 20 1" &&
+        starts "0 100 150 3" --queue $policy
+    '
+done
+
+test_expect_success 'reservation depth decides which jobs are protected' '
+    log "0 100 3" "1 100 3" "2 100 4" "3 250 1" &&
+    starts "0 100 200 300" --queue conservative -P low &&
+    starts "0 100 253 3" --queue easy -P low &&
+    starts "0 100 253 3" --queue hybrid --reservation-depth 1 -P low
+'
+
+test_expect_success 'a job beyond the queue depth is not backfilled' '
+    log "0 100 3" "1 50 4" "2 20 1" &&
+    starts "0 100 150" --queue easy --queue-depth 1
+'
+
+test_expect_success 'the requested time is the estimate' '
+    log "0 100 3" "1 50 4" "2 20 1 500" &&
+    starts "0 100 150" --queue easy
+'
+
+for policy in fcfs easy hybrid conservative; do
+    test_expect_success "$policy: a job holds its cores just while it runs" '
+        log "0 1000000000 4 10" "1 5 4 900" "20 5 1" &&
+        starts "0 1000000000 1000000005" --queue $policy
+    '
+done
+
+test_expect_success 'at one instant, ends come before starts' '
+    log "0 10 3" "5 10 4" "10 5 1" &&
+    starts "0 10 20" --queue easy
+'
+
+test_expect_success 'jobs go by submit time, and then by place in the log' '
+    log "7 10 4" "7 10 4" "7 10 4" "0 10 4" &&
+    starts "10 20 30 0"
+'
+
+test_expect_success '--time-scale is exact, and rounds down' '
+    log "100 1 1" "107 1 1" &&
+    starts "29 31" --time-scale 0.29 &&
+    starts "0 0" --time-scale 0
+'
+
+test_expect_success 'memory is for each processor, and can be ignored' '
+    log "0 10 2 -1 1572864" "0 10 1 -1 2097152" &&
+    starts "0 10" --cluster "node/[core=4;memory=4GiB]" --chunk 512MiB &&
+    starts "denied denied" &&
+    starts "0 0" --ignore-memory
+'
+
+test_expect_success 'the CSV has every job, and a denial stalls nothing' '
+    log "0 10 5" "0 0 1" "1 -1 1" "-1 5 1" "2 5 -1" "3 7 4" "3 1 999999999999" &&
+    exits 0 replay --cluster node/core=4 -F csv log &&
+    printf "%s\n" id,submit,start,end,status 1,0,,,denied 2,0,,,skipped \
+        3,1,,,skipped 4,,,,skipped 5,2,,,skipped 6,3,3,10,completed \
+        7,3,,,denied >expected &&
+    test_cmp expected out &&
+    grep "^mortise: log:1: job 1 is denied (2 in all): .*core" err
+'
+
+test_expect_success 'the table has the figures' '
+    log "50 100 4" "50 2 2" "60 98 4" "60 0 1" "70 5 9" &&
+    exits 0 replay --cluster node/core=4 log &&
+    cat >expected <<-EOF &&
+	queue policy            fcfs
+	cores                   4
+	jobs completed          3
+	jobs denied             1
+	jobs skipped            1
+	makespan                200 s
+	utilisation             99.5%
+	mean wait               64 s
+	median wait             92 s
+	95th percentile wait    100 s
+	longest wait            100 s
+	mean bounded slowdown   4.38
+	worst bounded slowdown  10.20
+	longest queue           2
+	EOF
+    test_cmp expected out
+'
+
+test_expect_success 'a log in which nothing runs has counts but no figures' '
+    log "0 0 1" &&
+    exits 0 replay --cluster node/core log &&
+    grep "jobs skipped  *1" out &&
+    ! grep wait out &&
+    exits 0 replay --cluster node/core -F svg log &&
+    grep "0 completed" out &&
+    grep "</svg>" out
+'
+
+test_expect_success 'the chart draws the load, and escapes the name of the log' '
+    log "0 10 4" "0 10 2" &&
+    cp log "a<b&c" &&
+    exits 0 replay --cluster node/core=4 -F svg "a<b&c" &&
+    grep ">a&#60;b&#38;c<" out &&
+    grep "M72 330H72V170H492V250H912V330Z" out &&
+    grep "M72 550H72V390H492V550H912V550Z" out
+'
+
+test_expect_success 'the chart of a long log is small' '
+    log "$(awk "BEGIN { for (i = 0; i < 5000; i++)
+        print i * 20, i * i % 53 + 1, i % 4 + 1 }")" &&
+    exits 0 replay --cluster node/core=4 -F svg log &&
+    grep "5000 completed" out &&
+    test "$(wc -c <out)" -lt 20000
+'
+
+script -V 2>/dev/null | grep -q util-linux && test_set_prereq SCRIPT
+
+test_expect_success SCRIPT 'progress is shown only at a terminal' '
+    log "0 10 1" "0 10 1" &&
+    exits 0 replay --cluster node/core log &&
+    test_must_be_empty err &&
+    TERM=xterm script -qec "mortise replay --cluster node/core log >table" \
+        screen </dev/null &&
+    grep "0% .* 0/2 jobs" screen &&
+    test_cmp out table
+'
+
+test_expect_success 'bad options are named' '
+    rejects "give one log" replay &&
+    rejects "give one log" replay log log &&
+    rejects "--format .json." replay -F json log &&
+    rejects "--time-scale .-1." replay --time-scale=-1 log &&
+    rejects "--queue: " replay --cluster node/core --queue soon log &&
+    rejects "--queue-depth: " replay --cluster node/core --queue-depth x log &&
+    rejects "--policy: " replay --cluster node/core -P none log
+'
+
+test_done
