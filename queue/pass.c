@@ -73,8 +73,7 @@ static void tell (mortise_queue_t *queue,
 
     if (waiter_was_told (waiter))
         LIST_REMOVE (waiter, link);
-    if (reason != waiter->reason)
-        free (waiter->reason);
+    free (waiter->reason);
     waiter->promise = promise;
     waiter->reason = reason;
     if (waiter_was_told (waiter))
@@ -95,7 +94,7 @@ static char *explain (const struct pass *pass, struct waiter *waiter)
         return NULL;
     if (lane->progress.reasons++ > 0 && waiter->reason
         && pass->now - waiter->explained < REASON_LIFE_SECONDS)
-        return waiter->reason;
+        return strdup (waiter->reason);
     waiter->explained = pass->now;
     if (!(placement = match (pass, waiter, 0, &why)))
         return errno == ENOMEM ? NULL : strdup (why.text);
@@ -225,31 +224,38 @@ static enum outcome lead (struct pass *pass,
     return WAITS;
 }
 
+static bool wants_leader (const struct lane *lane)
+{
+    return lane->progress.leaders == 0
+           || lane->progress.leaders < lane->rules.reservations;
+}
+
 static enum outcome try_next (struct pass *pass, struct lane *lane)
 {
     struct progress *progress = &lane->progress;
     struct waiter *waiter = progress->next;
+    bool barred =
+        progress->stalled && is_endless (pass->queue, end_of (pass, waiter));
     double promise = INFINITY;
+    enum outcome outcome;
     char *reason;
 
     waiter->leads = false;
-    if (!progress->stalled
-        || !is_endless (pass->queue, end_of (pass, waiter))) {
-        enum outcome outcome = try_now (pass, waiter);
+    if (!barred && (outcome = try_now (pass, waiter)) != WAITS)
+        return outcome;
 
-        if (outcome == WAITS
-            && (!progress->leaders
-                || progress->leaders < lane->rules.reservations))
-            outcome = lead (pass, waiter, &promise);
-        if (outcome != WAITS)
-            return outcome;
+    /* Once it has a reservation, that would seem to be in its way. */
+    reason = explain (pass, waiter);
+    if (!barred && wants_leader (lane)
+        && (outcome = lead (pass, waiter, &promise)) != WAITS) {
+        free (reason);
+        return outcome;
     }
     if (!waiter->parked) {
         waiter->tried_in = pass->queue->plan;
         progress->tried++;
         progress->next = waiter_of (waiter->turn.next);
     }
-    reason = explain (pass, waiter);
     if (reason || promise < INFINITY || waiter_was_told (waiter))
         tell (pass->queue, waiter, promise, reason);
     return WAITS;

@@ -38,6 +38,7 @@ check_PROGRAMS += t/unit/edit
 check_PROGRAMS += t/unit/parents
 check_PROGRAMS += t/unit/confine
 check_PROGRAMS += t/unit/plugins
+check_PROGRAMS += t/unit/queue
 
 t_unit_book_SOURCES = t/unit/book.c \
 	t/unit/invariants.c t/unit/invariants.h
