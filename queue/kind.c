@@ -120,8 +120,10 @@ static int describe (struct kind *kind,
                      mortise_error_t *error)
 {
     *kind = (struct kind){.lane = lane, .spec = spec, .refs = 1};
-    if (!lane || !(kind->key = key_of (spec, &kind->own_policy)))
-        return error_nomem (error);
+    if (!lane || !(kind->key = key_of (spec, &kind->own_policy))) {
+        error_nomem (error);
+        return -1;
+    }
     return 0;
 }
 

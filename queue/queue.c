@@ -25,6 +25,14 @@ mortise_queue_t *mortise_queue_create (mortise_matcher_t *matcher)
     return queue;
 }
 
+static void remove_all (mortise_queue_t *queue, struct order *order)
+{
+    for (struct turn *turn = order->first, *next; turn; turn = next) {
+        next = turn->next;
+        waiter_remove (queue, waiter_of (turn));
+    }
+}
+
 void mortise_queue_destroy (mortise_queue_t *queue)
 {
     int saved = errno;
@@ -32,10 +40,8 @@ void mortise_queue_destroy (mortise_queue_t *queue)
     if (!queue)
         return;
     for (struct lane *lane = queue->lanes; lane; lane = lane->next) {
-        while (lane->waiting.first)
-            waiter_remove (queue, waiter_of (lane->waiting.first));
-        while (lane->parked.first)
-            waiter_remove (queue, waiter_of (lane->parked.first));
+        remove_all (queue, &lane->waiting);
+        remove_all (queue, &lane->parked);
     }
     lanes_free (queue);
     idmap_free (&queue->waiters);
