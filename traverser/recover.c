@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "resource/readers/claims.h"
-#include "traverser/draft.h"
+#include "traverser/chunks.h"
 #include "traverser/matcher.h"
 #include "util/error.h"
 
@@ -39,16 +39,23 @@ static int add_claim (struct placement_draft *draft, const struct claim *claim)
 }
 
 static mortise_placement_t *place_claims (struct world *world,
-                                          const struct claims *claims)
+                                          struct claims *claims,
+                                          struct window window,
+                                          mortise_error_t *error)
 {
     struct placement_draft draft = {.graph = world->graph,
                                     .terrain = &world->terrain};
-    mortise_placement_t *placement;
+    mortise_placement_t *placement = NULL;
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < claims->list.count; i++)
         rc = add_claim (&draft, &claims->list.at[i]);
-    placement = rc == 0 ? draft_seal (&draft) : NULL;
+    if (rc == 0)
+        rc = chunks_choose (&draft, claims, &world->ledger, &window, error);
+    else
+        error_nomem (error);
+    if (rc == 0 && !(placement = draft_seal (&draft)))
+        error_nomem (error);
     draft_free (&draft);
     return placement;
 }
@@ -69,10 +76,13 @@ mortise_placement_t *mortise_placement_read (mortise_matcher_t *matcher,
         error_set (error, EINVAL, "a start must be finite");
     else if (!(duration >= 0))
         error_set (error, EINVAL, "a duration must be 0 or more");
-    else if (claims_read (&claims, world->graph, text, size, error) == 0
-             && !(placement = place_claims (world, &claims)))
-        error_nomem (error);
+    else if (claims_read (&claims, world->graph, text, size, error) == 0)
+        placement = place_claims (
+            world, &claims,
+            window_of (start, duration > 0 ? duration : INFINITY, !reserved),
+            error);
     free (claims.list.at);
+    free (claims.bytes.at);
     if (placement) {
         placement->reserved = reserved;
         placement->start = start;

@@ -135,3 +135,49 @@ void ids_write (const struct ids *set, struct text *out)
         }
     }
 }
+
+int ids_add_all (struct ids *set, const struct ids *more)
+{
+    for (size_t i = 0; i < more->ranges.count; i++)
+        if (ids_add (set, more->ranges.at[i].first, more->ranges.at[i].last)
+            < 0)
+            return -1;
+    return 0;
+}
+
+bool ids_equal (const struct ids *a, const struct ids *b)
+{
+    size_t count = a->ranges.count;
+
+    return count == b->ranges.count
+           && (count == 0
+               || memcmp (a->ranges.at, b->ranges.at,
+                          count * sizeof (struct id_range))
+                      == 0);
+}
+
+int64_t ids_index (const struct ids *set, int64_t id)
+{
+    int64_t below = 0;
+
+    for (size_t i = 0; i < set->ranges.count; i++) {
+        struct id_range range = set->ranges.at[i];
+
+        if (range.first >= id)
+            break;
+        below += (range.last < id ? range.last + 1 : id) - range.first;
+    }
+    return below;
+}
+
+int64_t ids_nth (const struct ids *set, int64_t n)
+{
+    for (size_t i = 0; i < set->ranges.count; i++) {
+        struct id_range range = set->ranges.at[i];
+
+        if (n <= range.last - range.first)
+            return range.first + n;
+        n -= range.last - range.first + 1;
+    }
+    return -1;
+}

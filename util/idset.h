@@ -29,7 +29,13 @@ void ids_write (const struct ids *set, struct text *out);
 
 /* Ids may be added in any order; ascending is fastest. */
 int ids_add (struct ids *set, int64_t first, int64_t last);
+int ids_add_all (struct ids *set, const struct ids *more);
 bool ids_has (const struct ids *set, int64_t id);
 int64_t ids_count (const struct ids *set);
+bool ids_equal (const struct ids *a, const struct ids *b);
+
+/* How many ids are below 'id', and the id that has 'n' below it, or -1. */
+int64_t ids_index (const struct ids *set, int64_t id);
+int64_t ids_nth (const struct ids *set, int64_t n);
 
 #endif

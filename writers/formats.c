@@ -34,6 +34,7 @@ static const struct format {
     {"jgf_shorthand", OF_EITHER | BY_LISTING, write_jgf_shorthand},
     {"rlite", OF_EITHER, write_rlite},
     {"rv1", OF_GRAPH | OF_EITHER | BY_LISTING, write_rv1},
+    {"rv1_mortise", OF_PLACEMENT, write_rv1_mortise},
     {"rv1_nosched", OF_EITHER, write_rv1_nosched},
     {"rv1_shorthand", OF_EITHER | BY_LISTING, write_rv1_shorthand},
 };

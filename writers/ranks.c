@@ -52,8 +52,10 @@ static int compare_holdings (const void *a, const void *b)
 }
 
 /* Policies mostly go through nodes in one direction or the other. */
-static void sort_holdings (struct holding *at, size_t count)
+void holdings_sort (struct holdings *holdings)
 {
+    struct holding *at = holdings->list.at;
+    size_t count = holdings->list.count;
     size_t rises = 0;
     size_t falls = 0;
 
@@ -308,7 +310,7 @@ int ranks_write (struct holdings *holdings,
 
     for (int k = 0; k < NKINDS; k++)
         survey.types[k] = graph_type (survey.graph, kinds[k]);
-    sort_holdings (at, count);
+    holdings_sort (holdings);
     for (size_t from = 0, to = 0; rc == 0 && from < count; from = to) {
         while (to < count && at[to].rank == at[from].rank)
             to++;

@@ -34,6 +34,9 @@ static inline int holdings_add (struct holdings *holdings,
     return 0;
 }
 
+/* By rank. */
+void holdings_sort (struct holdings *holdings);
+
 enum ranks_detail {
     RANKS_LITE,    /* the value of R_lite alone */
     RANKS_FOR_JOB, /* the members R_lite, nodelist and properties */

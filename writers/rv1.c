@@ -6,6 +6,7 @@
 
 #include "writers/jgf.h"
 #include "writers/ranks.h"
+#include "writers/record.h"
 
 static int gather_placement (struct holdings *holdings,
                              const mortise_placement_t *placement)
@@ -124,6 +125,19 @@ int write_rv1_nosched (const struct subject *subject, struct text *out)
     int rc = put_execution (subject, out);
 
     text_put (out, "}\n");
+    return rc;
+}
+
+int write_rv1_mortise (const struct subject *subject, struct text *out)
+{
+    struct holdings holdings = {.graph = subject->graph};
+    int rc = put_execution (subject, out);
+
+    text_put (out, ", \"scheduling\": ");
+    if (rc == 0 && (rc = gather_placement (&holdings, subject->placement)) == 0)
+        rc = record_put (subject->placement, &holdings, out);
+    text_put (out, "}\n");
+    free (holdings.list.at);
     return rc;
 }
 

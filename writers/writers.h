@@ -34,6 +34,7 @@ int write_pretty_simple (const struct subject *subject, struct text *out);
 int write_jgf_shorthand (const struct subject *subject, struct text *out);
 int write_rlite (const struct subject *subject, struct text *out);
 int write_rv1 (const struct subject *subject, struct text *out);
+int write_rv1_mortise (const struct subject *subject, struct text *out);
 int write_rv1_nosched (const struct subject *subject, struct text *out);
 int write_rv1_shorthand (const struct subject *subject, struct text *out);
 

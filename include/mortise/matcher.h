@@ -158,6 +158,8 @@ MORTISE_EXPORT int mortise_set_duration (mortise_matcher_t *matcher,
 /* Make a placement, for mortise_book(), of what 'text' names: R (RFC 20), or
  * JGF in which the job's vertices are exclusive. Times in the text are ignored,
  * and vertices may be down. Fails with EINVAL if one is not in the graph.
+ * For the bytes that rv1_mortise records it chooses chunks that no job has, or
+ * fails with EBUSY; so book each placement before reading the next.
  */
 MORTISE_EXPORT mortise_placement_t *mortise_placement_read (
     mortise_matcher_t *matcher,

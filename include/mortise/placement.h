@@ -38,9 +38,9 @@ MORTISE_EXPORT const mortise_graph_t *mortise_placement_graph (
 MORTISE_EXPORT char *mortise_placement_ranks (
     const mortise_placement_t *placement);
 
-/* Write it in 'format': table, json or dot; or Fluxion's simple, pretty_simple,
- * jgf, jgf_shorthand, rlite, rv1, rv1_nosched or rv1_shorthand. Formats that
- * name the job use 'id'.
+/* Write it in 'format': table, json, dot or rv1_mortise; or Fluxion's simple,
+ * pretty_simple, jgf, jgf_shorthand, rlite, rv1, rv1_nosched or rv1_shorthand.
+ * Formats that name the job use 'id'.
  */
 MORTISE_EXPORT int mortise_placement_write (
     const mortise_placement_t *placement,

@@ -1,5 +1,5 @@
 /* JGF names vertices by path. R names nodes by rank, and what is in them by
- * type and id, unless it carries JGF.
+ * type and id, unless it carries JGF or a record.
  */
 
 #include "resource/readers/claims.h"
@@ -10,7 +10,8 @@
 #include <string.h>
 
 #include "resource/readers/elements.h"
-#include "resource/readers/rset.h"
+#include "resource/readers/reclaim.h"
+#include "resource/readers/record.h"
 #include "util/error.h"
 #include "util/quantity.h"
 
@@ -46,7 +47,7 @@ static const struct run *run_of (const mortise_graph_t *graph,
     return &layout->runs[layout_run (layout, vertex_bit (vertex))];
 }
 
-static bool is_leaf (const mortise_graph_t *graph, mortise_vertex_t vertex)
+bool claims_is_leaf (const mortise_graph_t *graph, mortise_vertex_t vertex)
 {
     return run_of (graph, vertex)->height == 0
            && (vertex_bit (vertex) > 0
@@ -97,7 +98,7 @@ static int find_share (struct reader *reader,
                          node->path, class->size, class->unit, node->size,
                          node->unit);
     if (node->size > 0 && node->size * scale < class->capacity
-        && is_leaf (graph, claim->vertex)) {
+        && claims_is_leaf (graph, claim->vertex)) {
         claim->share = node->size * scale;
         claim->held = true;
     }
@@ -219,22 +220,36 @@ static int is_left_out (const mortise_graph_t *graph,
     const struct type *type = &graph->types[run_of (graph, vertex)->type];
     const struct ids *ids = rset_ids (children, type->name);
 
-    return !type->node && is_leaf (graph, vertex)
+    return !type->node && claims_is_leaf (graph, vertex)
            && !(ids && ids_has (ids, mortise_vertex_id (graph, vertex)));
 }
 
-static int check_name (struct reader *reader,
+static int check_name (const mortise_graph_t *graph,
                        mortise_vertex_t node,
-                       const struct rset_host *host)
+                       const struct rset_host *host,
+                       mortise_error_t *error)
 {
-    char *name = mortise_vertex_name (reader->graph, node);
-    int rc = name ? 0 : error_nomem (reader->error);
+    char *name = mortise_vertex_name (graph, node);
+    int rc = name ? 0 : error_nomem (error);
 
     if (name && strcmp (name, host->name) != 0)
-        rc = error_set (reader->error, EINVAL, "rank %d is %s, not %s",
-                        host->rank, name, host->name);
+        rc = error_set (error, EINVAL, "rank %d is %s, not %s", host->rank,
+                        name, host->name);
     free (name);
     return rc;
+}
+
+mortise_vertex_t claims_find_host (const mortise_graph_t *graph,
+                                   const struct rset_host *host,
+                                   mortise_error_t *error)
+{
+    mortise_vertex_t node = mortise_graph_node (graph, host->rank);
+
+    if (node == MORTISE_NO_VERTEX)
+        error_set (error, EINVAL, "rank %d is not in the graph", host->rank);
+    else if (host->name && check_name (graph, node, host, error) < 0)
+        return MORTISE_NO_VERTEX;
+    return node;
 }
 
 /* R cannot say that a node is exclusive, other than by naming all of it. */
@@ -242,13 +257,11 @@ static int claim_host (struct reader *reader,
                        const struct rset_host *host,
                        struct rset_list *children)
 {
-    mortise_vertex_t node = mortise_graph_node (reader->graph, host->rank);
+    mortise_vertex_t node =
+        claims_find_host (reader->graph, host, reader->error);
     int partly;
 
     if (node == MORTISE_NO_VERTEX)
-        return error_set (reader->error, EINVAL, "rank %d is not in the graph",
-                          host->rank);
-    if (host->name && check_name (reader, node, host) < 0)
         return -1;
     partly =
         mortise_graph_walk (reader->graph, node, NULL, is_left_out, children);
@@ -260,18 +273,37 @@ static int claim_host (struct reader *reader,
     return 0;
 }
 
+static int claim_hosts (struct reader *reader,
+                        const struct rset *set,
+                        const struct source *source)
+{
+    struct ids done = {0};
+    int rc = 0;
+
+    if (rset_has_record (set))
+        rc = reclaim (reader->claims, reader->graph, set, source, &done);
+    for (size_t i = 0; rc == 0 && i < set->hosts.count; i++) {
+        const struct rset_host *host = &set->hosts.at[i];
+
+        if (!ids_has (&done, host->rank))
+            rc = claim_host (reader, host, &set->entries.at[host->entry]);
+    }
+    ids_free (&done);
+    return rc;
+}
+
 static int claim_set (struct reader *reader, const char *text, size_t size)
 {
     struct rset set;
     int rc = rset_parse (&set, text, size, reader->error);
 
-    if (rc == 0 && set.has_graph) {
+    if (rc == 0 && set.has_graph && !rset_has_record (&set)) {
         reader->shorthand = is_shorthand (set.writer);
         rc = claim_elements (reader, text, size);
+    } else if (rc == 0) {
+        rc = claim_hosts (reader, &set,
+                          &(struct source){text, size, reader->error});
     }
-    for (size_t i = 0; rc == 0 && !set.has_graph && i < set.hosts.count; i++)
-        rc = claim_host (reader, &set.hosts.at[i],
-                         &set.entries.at[set.hosts.at[i].entry]);
     rset_free (&set);
     return rc;
 }

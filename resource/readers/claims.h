@@ -14,8 +14,20 @@ struct claim {
     bool subtree;    /* it stands for a listing of all that is beneath it */
 };
 
+/* So many bytes, in any of the chunks beneath a vertex. */
+struct byte_claim {
+    mortise_vertex_t parent;
+    bool direct; /* only among its own children */
+    int type;
+    int64_t
+        os_index; /* of their NUMA node, if it is not the parent's; or < 0 */
+    int64_t bytes;
+};
+
+/* A zeroed struct has none. Release it by freeing both arrays. */
 struct claims {
     ARRAY (struct claim) list;
+    ARRAY (struct byte_claim) bytes;
 };
 
 /* Append the claims in 'text'. They may nest and repeat. */
@@ -24,5 +36,14 @@ int claims_read (struct claims *claims,
                  const char *text,
                  size_t size,
                  mortise_error_t *error);
+
+/* The host's node, or MORTISE_NO_VERTEX with an error. */
+struct rset_host;
+mortise_vertex_t claims_find_host (const mortise_graph_t *graph,
+                                   const struct rset_host *host,
+                                   mortise_error_t *error);
+
+/* Whether the vertex has no children, and so can be shared. */
+bool claims_is_leaf (const mortise_graph_t *graph, mortise_vertex_t vertex);
 
 #endif

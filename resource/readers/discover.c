@@ -1,5 +1,7 @@
 /* Loading an hwloc topology, from XML or from this machine, as nodes. */
 
+#include "resource/readers/discover.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -98,6 +100,30 @@ static int load_machine (hwloc_topology_t topology, mortise_error_t *error)
     return 0;
 }
 
+hwloc_topology_t discover_load (const char *xml,
+                                size_t size,
+                                mortise_error_t *error)
+{
+    hwloc_topology_t topology;
+    int saved_errno;
+
+    if (hwloc_topology_init (&topology) < 0) {
+        error_nomem (error);
+        return NULL;
+    }
+    /* By default hwloc drops GPUs and drives, even from XML. */
+    hwloc_topology_set_io_types_filter (topology,
+                                        HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    if ((xml ? load_xml (topology, xml, size, error)
+             : load_machine (topology, error))
+        == 0)
+        return topology;
+    saved_errno = errno;
+    hwloc_topology_destroy (topology);
+    errno = saved_errno;
+    return NULL;
+}
+
 static int add_nodes (mortise_builder_t *builder,
                       int parent,
                       hwloc_topology_t topology,
@@ -137,19 +163,13 @@ int mortise_builder_discover (mortise_builder_t *builder,
 
     if (hosts && !(names = nodes_parse_hosts (hosts, error)))
         return -1;
-    if (hwloc_topology_init (&topology) < 0) {
+    if (!(topology = discover_load (xml, size, error))) {
         hosts_destroy (names);
-        return error_nomem (error);
+        return -1;
     }
-    /* By default hwloc drops GPUs and drives, even from XML. */
-    hwloc_topology_set_io_types_filter (topology,
-                                        HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
-    result = xml ? load_xml (topology, xml, size, error)
-                 : load_machine (topology, error);
-    if (result == 0
-        && (result = add_nodes (builder, parent, topology, names, error)) < 0)
+    if ((result = add_nodes (builder, parent, topology, names, error)) < 0)
         builder_rewind (builder, mark);
-    if (result == 0)
+    else
         gpus_warn_unnamed (builder, topology);
     saved_errno = errno;
     hwloc_topology_destroy (topology);

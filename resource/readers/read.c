@@ -2,8 +2,11 @@
 
 #include <errno.h>
 
+#include "resource/readers/inherit.h"
 #include "resource/readers/jgf.h"
+#include "resource/readers/record.h"
 #include "resource/readers/rlite.h"
+#include "resource/readers/survey.h"
 #include "util/error.h"
 
 typedef int (*read_f) (mortise_builder_t *builder, const struct source *source);
@@ -29,34 +32,51 @@ static int parse_named (struct rset *set, const struct source *source)
     return 0;
 }
 
+/* Returns 1, or 0 with nothing added if the scheduling key is of no use. */
 static int add_scheduled (mortise_builder_t *builder,
                           const struct rset *set,
                           const struct source *source)
 {
     const char *writer = set->writer ? set->writer : "fluxion";
+    bool treepool = strcmp (writer, "TreePool") == 0;
+    bool fluxion =
+        strcmp (writer, "fluxion") == 0 || strcmp (writer, "fluxion:jgf") == 0;
 
-    if (strcmp (writer, "TreePool") == 0)
-        return rlite_add (builder, set, set->children, source);
-    if (strcmp (writer, "fluxion") != 0 && strcmp (writer, "fluxion:jgf") != 0)
+    if (rset_has_record (set))
+        return inherit_add (builder, set, source);
+    if (treepool && set->children)
+        return rlite_add (builder, set, set->children, source) < 0 ? -1 : 1;
+    if (fluxion && set->has_graph)
+        return jgf_add (builder, source->text, source->size, set, source->error)
+                       < 0
+                   ? -1
+                   : 1;
+    if (!treepool && !fluxion)
         builder_warn (builder,
                       "using R_lite alone: cannot read a scheduling key "
                       "written by '%.100s'",
                       writer);
-    else if (set->has_graph)
-        return jgf_add (builder, source->text, source->size, set,
-                        source->error);
-    return rlite_add (builder, set, NULL, source);
+    return 0;
 }
 
-static int read_rv1 (mortise_builder_t *builder, const struct source *source)
+static int read_ranks (mortise_builder_t *builder,
+                       const struct source *source,
+                       mortise_topology_f topology,
+                       void *arg)
 {
     struct rset set;
     int rc = parse_named (&set, source);
 
-    if (rc == 0)
-        rc = add_scheduled (builder, &set, source);
+    if (rc == 0 && (rc = add_scheduled (builder, &set, source)) == 0)
+        rc = topology ? survey_add (builder, &set, topology, arg, source)
+                      : rlite_add (builder, &set, NULL, source);
     rset_free (&set);
-    return rc;
+    return rc < 0 ? -1 : 0;
+}
+
+static int read_rv1 (mortise_builder_t *builder, const struct source *source)
+{
+    return read_ranks (builder, source, NULL, NULL);
 }
 
 static int read_rv1exec (mortise_builder_t *builder,
@@ -120,6 +140,24 @@ int mortise_builder_read (mortise_builder_t *builder,
     if (!text)
         return error_set (error, EINVAL, "there is no text to read");
     if (read (builder, &(struct source){text, size, error}) == 0)
+        return 0;
+    builder_rewind (builder, mark);
+    return -1;
+}
+
+int mortise_builder_read_ranks (mortise_builder_t *builder,
+                                const char *text,
+                                size_t size,
+                                mortise_topology_f topology,
+                                void *arg,
+                                mortise_error_t *error)
+{
+    struct builder_mark mark = builder_mark (builder);
+
+    if (!text)
+        return error_set (error, EINVAL, "there is no text to read");
+    if (read_ranks (builder, &(struct source){text, size, error}, topology, arg)
+        == 0)
         return 0;
     builder_rewind (builder, mark);
     return -1;

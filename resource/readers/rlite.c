@@ -8,12 +8,17 @@
 #include "resource/readers/nodes.h"
 #include "resource/readers/pairing.h"
 #include "resource/readers/treepool.h"
+#include "util/error.h"
 #include "util/hostlist.h"
 #include "util/idmap.h"
 
-struct node {
-    uint32_t topology; /* from 1; 0 for none */
-    int item;
+struct adder {
+    mortise_builder_t *builder;
+    const struct rset *set;
+    const struct rlite_filler *filler;
+    mortise_error_t *error;
+    int *items;             /* by host */
+    struct idmap originals; /* in 'items', by entry and kind */
 };
 
 struct maker {
@@ -21,8 +26,7 @@ struct maker {
     const struct rset *set;
     const struct where *at; /* of the topologies */
     json_t *topologies;
-    struct node *nodes;     /* by host */
-    struct idmap originals; /* nodes, by entry and topology */
+    uint32_t *kinds; /* by host: its topology, from 1; 0 for none */
 };
 
 /* The ranks of one topology that are in one range. */
@@ -63,11 +67,11 @@ static int assign (struct maker *m, struct claim *claims, size_t count)
 
         if (total == (int64_t)nhosts)
             for (int64_t rank = ranks.first; rank <= ranks.last; rank++)
-                m->nodes[h++].topology = claims[c].topology;
+                m->kinds[h++] = claims[c].topology;
         else
             for (; h < nhosts && hosts[h].rank <= ranks.last; h++)
                 if (hosts[h].rank >= ranks.first)
-                    m->nodes[h].topology = claims[c].topology;
+                    m->kinds[h] = claims[c].topology;
     }
     return 0;
 }
@@ -107,68 +111,76 @@ static int choose_topologies (struct maker *m)
     return rc;
 }
 
-static int fill_node (struct maker *m, const struct node *node, uint32_t entry)
+static int fill_node (int item,
+                      uint32_t kind,
+                      const struct rset_host *host,
+                      void *arg)
 {
-    const struct rset_list *children = &m->set->entries.at[entry];
-    size_t index = node->topology - 1;
+    const struct maker *m = arg;
+    const struct rset_list *children = &m->set->entries.at[host->entry];
+    size_t index = kind - 1;
 
-    if (!node->topology)
-        return treepool_add (m->builder, node->item, children, m->at->up->up,
-                             NULL);
+    if (!kind)
+        return treepool_add (m->builder, item, children, m->at->up->up, NULL);
     return treepool_add (
-        m->builder, node->item, children,
+        m->builder, item, children,
         WHERE_KEY (WHERE_INDEX (m->at, index), "topo"),
         json_object_get (json_array_get (m->topologies, index), "topo"));
 }
 
-static int add_node (struct maker *m, int root, size_t h)
+static int add_node (struct adder *a, int root, size_t h)
 {
-    const struct rset_host *host = &m->set->hosts.at[h];
-    struct node *node = &m->nodes[h];
-    uint64_t kind = (uint64_t)host->entry << 32 | node->topology;
-    const struct node *original = idmap_get (&m->originals, kind);
+    const struct rset_host *host = &a->set->hosts.at[h];
+    uint32_t kind = a->filler->kinds[h];
+    uint64_t key = (uint64_t)host->entry << 32 | kind;
+    const int *original = idmap_get (&a->originals, key);
     int64_t id;
 
     nodes_split_name (host->name, &id);
-    node->item =
-        original ? mortise_builder_repeat (m->builder, root, original->item, id)
-                 : mortise_builder_add (m->builder, root, "node", id, 1);
-    if (node->item < 0 || idmap_reserve (&m->originals) < 0)
-        return nodes_failed (host->name, m->at->source->error);
+    a->items[h] = original
+                      ? mortise_builder_repeat (a->builder, root, *original, id)
+                      : mortise_builder_add (a->builder, root, "node", id, 1);
+    if (a->items[h] < 0 || idmap_reserve (&a->originals) < 0)
+        return nodes_failed (host->name, a->error);
     if (original)
         return 0;
-    idmap_put (&m->originals, kind, node);
-    return fill_node (m, node, host->entry);
+    idmap_put (&a->originals, key, &a->items[h]);
+    return a->filler->fill (a->items[h], kind, host, a->filler->arg);
 }
 
-static int name_node (struct maker *m, int item, const struct rset_host *host)
+static int name_node (struct adder *a, int item, const struct rset_host *host)
 {
     char stem[HOSTS_MAX_STEM + 1];
     int64_t id;
 
     snprintf (stem, sizeof (stem), "%.*s",
               (int)nodes_split_name (host->name, &id), host->name);
-    if (mortise_builder_set_basename (m->builder, item, stem) < 0
-        || mortise_builder_set_name (m->builder, item, host->name) < 0
-        || pairing_apply (m->builder, item, m->set, host) < 0)
-        return nodes_failed (host->name, m->at->source->error);
+    if (mortise_builder_set_basename (a->builder, item, stem) < 0
+        || mortise_builder_set_name (a->builder, item, host->name) < 0
+        || pairing_apply (a->builder, item, a->set, host) < 0)
+        return nodes_failed (host->name, a->error);
     return 0;
 }
 
 /* Attributes come last, or repeats would inherit their original's. */
-static int add_nodes (struct maker *m)
+int rlite_fill (mortise_builder_t *builder,
+                const struct rset *set,
+                const struct rlite_filler *filler,
+                mortise_error_t *error)
 {
-    int root = builder_root (m->builder);
+    struct adder a = {builder, set, filler, .error = error};
+    int root = builder_root (builder);
+    int rc = 0;
 
-    if (root < 0)
-        return where_nomem (m->at);
-    for (size_t h = 0; h < m->set->hosts.count; h++)
-        if (add_node (m, root, h) < 0)
-            return -1;
-    for (size_t h = 0; h < m->set->hosts.count; h++)
-        if (name_node (m, m->nodes[h].item, &m->set->hosts.at[h]) < 0)
-            return -1;
-    return 0;
+    if (root < 0 || !(a.items = calloc (set->hosts.count + 1, sizeof (int))))
+        return error_nomem (error);
+    for (size_t h = 0; rc == 0 && h < set->hosts.count; h++)
+        rc = add_node (&a, root, h);
+    for (size_t h = 0; rc == 0 && h < set->hosts.count; h++)
+        rc = name_node (&a, a.items[h], &set->hosts.at[h]);
+    idmap_free (&a.originals);
+    free (a.items);
+    return rc;
 }
 
 int rlite_add (mortise_builder_t *builder,
@@ -182,15 +194,16 @@ int rlite_add (mortise_builder_t *builder,
         .set = set,
         .at = WHERE_KEY (WHERE_KEY (&top, "scheduling"), "children"),
         .topologies = topologies,
-        .nodes = calloc (set->hosts.count + 1, sizeof (struct node)),
+        .kinds = calloc (set->hosts.count + 1, sizeof (uint32_t)),
     };
     int rc;
 
-    if (!m.nodes)
+    if (!m.kinds)
         return where_nomem (&top);
     if ((rc = choose_topologies (&m)) == 0)
-        rc = add_nodes (&m);
-    idmap_free (&m.originals);
-    free (m.nodes);
+        rc = rlite_fill (builder, set,
+                         &(struct rlite_filler){m.kinds, fill_node, &m},
+                         source->error);
+    free (m.kinds);
     return rc;
 }

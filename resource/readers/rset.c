@@ -213,8 +213,10 @@ static int read_member (struct scan *scan, void *arg)
 
     if (strcmp (scan->key, "execution") == 0)
         return scan_tree (scan, &set->execution);
-    if (strcmp (scan->key, "scheduling") == 0 && scan_peek (scan) == '{')
+    if (strcmp (scan->key, "scheduling") == 0 && scan_peek (scan) == '{') {
+        set->scheduling = start;
         return scan_object (scan, read_scheduling_member, set);
+    }
     if (strcmp (scan->key, "version") != 0)
         return scan_skip (scan);
     if (scan_integer (scan, &version) < 0)
@@ -273,6 +275,15 @@ const struct ids *rset_ids (const struct rset_list *list, const char *name)
         if (strcmp (list->items.at[i].name, name) == 0)
             return &list->items.at[i].ids;
     return NULL;
+}
+
+const struct ids *rset_ids_or_none (const struct rset_list *list,
+                                    const char *name)
+{
+    static const struct ids none;
+    const struct ids *ids = rset_ids (list, name);
+
+    return ids ? ids : &none;
 }
 
 static int find_dialect (struct scan *scan, void *arg)

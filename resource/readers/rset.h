@@ -7,6 +7,7 @@
 
 #include "util/arena.h"
 #include "util/idset.h"
+#include "util/scan.h"
 #include "util/where.h"
 
 /* A type and its ids, or a property and its ranks. */
@@ -36,6 +37,7 @@ struct rset {
     const char *writer; /* or NULL */
     json_t *children;   /* or NULL */
     bool has_graph;
+    struct scan scheduling; /* where it starts, if there is a writer */
 
     json_t *execution;
     struct arena strings;
@@ -51,6 +53,10 @@ void rset_free (struct rset *set);
 /* These give NULL if there is none. */
 const struct rset_host *rset_host (const struct rset *set, int64_t rank);
 const struct ids *rset_ids (const struct rset_list *list, const char *name);
+
+/* Likewise, but an empty set stands for none. */
+const struct ids *rset_ids_or_none (const struct rset_list *list,
+                                    const char *name);
 
 /* Fill the empty set 'ids' from the string 'value', which is at 'at'. */
 int rset_read_ids (const struct where *at, json_t *value, struct ids *ids);

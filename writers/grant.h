@@ -1,0 +1,30 @@
+/* What a job has in one holder, as the record in its R puts it. */
+
+#ifndef WRITERS_GRANT_H
+#define WRITERS_GRANT_H
+
+#include "util/idset.h"
+#include "writers/ranks.h"
+
+/* Zero it and set 'graph'. It can then write any number of grants. */
+struct grant_writer {
+    const mortise_graph_t *graph;
+    struct text text; /* the latest; running out of memory is its failure */
+    bool computes;    /* it has a core or a GPU, as a rank of R_lite does */
+
+    const struct holding *holdings;
+    size_t nholdings;
+    ARRAY (uint64_t) maps;
+    struct ids ids;
+};
+
+/* Replace the text with members of a JSON object, each after a comma. The
+ * holdings are those in 'holder' and, if it is a node, in the holders within.
+ */
+void grant_write (struct grant_writer *writer,
+                  uint32_t holder,
+                  const struct holding *holdings,
+                  size_t count);
+void grant_writer_free (struct grant_writer *writer);
+
+#endif

@@ -1,0 +1,170 @@
+/* Nodes are folded by the text of their grants. Every allocation in Flux passes
+ * through here, so a node that is picked like the one before is not written.
+ */
+
+#include "writers/record.h"
+
+#include <stdlib.h>
+
+#include "util/intern.h"
+#include "writers/grant.h"
+
+/* Nodes with equal grants. */
+struct group {
+    const struct interned *grant;
+    struct ids ranks;
+    struct names hosts;
+};
+
+struct recorder {
+    const mortise_graph_t *graph;
+    struct grant_writer writer;
+    struct intern grants;
+    ARRAY (struct group) groups; /* by the index of their grant */
+    struct text outside;
+
+    const struct holding *last; /* all of a node that is in a group, or NULL */
+    uint32_t last_group;
+};
+
+static bool picked_alike (const mortise_graph_t *graph,
+                          const struct holding *a,
+                          const struct holding *b)
+{
+    if (a->npicks != b->npicks
+        || graph->holders[a->picks->holder].layout
+               != graph->holders[b->picks->holder].layout)
+        return false;
+    for (uint32_t i = 0; i < a->npicks; i++) {
+        const struct pick *x = &a->picks[i];
+        const struct pick *y = &b->picks[i];
+
+        if (x->bit != y->bit || x->count != y->count || x->share != y->share
+            || x->flags != y->flags)
+            return false;
+    }
+    return true;
+}
+
+/* List the grant that has just been written under its holder's path. */
+static int add_outside (struct recorder *r, uint32_t holder)
+{
+    char *path = mortise_vertex_path (r->graph, vertex_make (holder, 0));
+
+    if (!path)
+        return -1;
+    text_put (&r->outside, r->outside.length ? ", {\"path\": " : "{\"path\": ");
+    text_json (&r->outside, path);
+    text_put (&r->outside, lend_text (&r->writer.text, &r->outside));
+    text_char (&r->outside, '}');
+    free (path);
+    return 0;
+}
+
+/* Find or start the group of the grant that has just been written. */
+static int choose_group (struct recorder *r)
+{
+    const struct text *text = &r->writer.text;
+    const struct interned *grant;
+
+    if (text->failure || array_reserve (&r->groups, 1) < 0
+        || !(grant = intern (&r->grants, text->data, text->length)))
+        return -1;
+    if (grant->index == r->groups.count)
+        r->groups.at[r->groups.count++] = (struct group){.grant = grant};
+    r->last_group = grant->index;
+    return 0;
+}
+
+/* A node that R_lite leaves out is never released by rank, so it is outside. */
+static int add_node (struct recorder *r, const struct holding *at, size_t count)
+{
+    uint32_t node = r->graph->holders[at->picks->holder].node;
+    bool simple = count == 1 && at->picks->holder == node;
+    struct group *group;
+
+    if (!simple || !r->last || !picked_alike (r->graph, r->last, at)) {
+        grant_write (&r->writer, node, at, count);
+        if (!r->writer.computes)
+            return add_outside (r, node);
+        if (choose_group (r) < 0)
+            return -1;
+        r->last = simple ? at : NULL;
+    }
+    group = &r->groups.at[r->last_group];
+    names_add (&group->hosts, r->graph, vertex_make (node, 0));
+    return ids_add (&group->ranks, at->rank, at->rank);
+}
+
+static int add_nodes (struct recorder *r, const struct holdings *holdings)
+{
+    const struct holding *at = holdings->list.at;
+    size_t count = holdings->list.count;
+
+    for (size_t from = 0, to = 0; from < count; from = to) {
+        while (to < count && at[to].rank == at[from].rank)
+            to++;
+        if (add_node (r, &at[from], to - from) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int add_others (struct recorder *r, const mortise_placement_t *placement)
+{
+    for (uint32_t i = 0; i < placement->nportions; i++) {
+        const struct portion *portion = &placement->portions[i];
+        struct holding holding = {&placement->picks[portion->first],
+                                  portion->count, -1};
+
+        if (portion->count == 0 || r->graph->holders[portion->holder].rank >= 0)
+            continue;
+        grant_write (&r->writer, portion->holder, &holding, 1);
+        if (add_outside (r, portion->holder) < 0)
+            return -1;
+    }
+    return r->outside.failure ? -1 : 0;
+}
+
+static void put_record (struct recorder *r, struct text *out)
+{
+    text_put (out, "{\"writer\": \"mortise\", \"version\": 1, \"nodes\": [");
+    for (size_t i = 0; i < r->groups.count; i++) {
+        struct group *group = &r->groups.at[i];
+
+        text_put (out, i ? ", {\"ranks\": \"" : "{\"ranks\": \"");
+        ids_write (&group->ranks, out);
+        text_put (out, "\", \"hosts\": ");
+        text_json (out, names_lend (&group->hosts, out));
+        text_add (out, group->grant->data, group->grant->size);
+        text_char (out, '}');
+    }
+    if (r->outside.length > 0) {
+        text_put (out, "], \"outside\": [");
+        text_add (out, r->outside.data, r->outside.length);
+    }
+    text_put (out, "]}");
+}
+
+int record_put (const mortise_placement_t *placement,
+                struct holdings *holdings,
+                struct text *out)
+{
+    struct recorder r = {placement->graph, .writer.graph = placement->graph};
+    int rc;
+
+    holdings_sort (holdings);
+    if ((rc = add_nodes (&r, holdings)) == 0
+        && (rc = add_others (&r, placement)) == 0)
+        put_record (&r, out);
+
+    for (size_t i = 0; i < r.groups.count; i++) {
+        ids_free (&r.groups.at[i].ranks);
+        names_free (&r.groups.at[i].hosts);
+    }
+    free (r.groups.at);
+    intern_free (&r.grants);
+    text_free (&r.outside);
+    grant_writer_free (&r.writer);
+    return rc;
+}
