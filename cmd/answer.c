@@ -48,7 +48,7 @@ static const struct answer_format {
     {"table", refuse_in_words}, {"json", refuse_in_json}, {"dot", NULL},
     {"simple", NULL},           {"pretty_simple", NULL},  {"jgf", NULL},
     {"jgf_shorthand", NULL},    {"rlite", NULL},          {"rv1", NULL},
-    {"rv1_nosched", NULL},      {"rv1_shorthand", NULL},
+    {"rv1_nosched", NULL},      {"rv1_shorthand", NULL},  {"rv1_mortise", NULL},
 };
 
 const struct answer_format *answer_format_find (const char *name)
@@ -58,7 +58,7 @@ const struct answer_format *answer_format_find (const char *name)
             return &formats[i];
     report ("--format '%s': unknown format; try table, json or dot, or "
             "Fluxion's simple, pretty_simple, jgf, jgf_shorthand, rlite, rv1, "
-            "rv1_nosched or rv1_shorthand",
+            "rv1_nosched or rv1_shorthand, or rv1_mortise",
             name);
     return NULL;
 }

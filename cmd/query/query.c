@@ -91,7 +91,7 @@ static int check_words (const struct query *query)
 {
     if (check_choice ("--match-format", query->format,
                       "simple, pretty_simple, jgf, jgf_shorthand, rlite, rv1, "
-                      "rv1_nosched, rv1_shorthand, table, json")
+                      "rv1_nosched, rv1_shorthand, rv1_mortise, table, json")
             < 0
         || check_choice ("--graph-format", query->graph_format, "dot, graphml")
                < 0)

@@ -248,12 +248,11 @@ static int add_nodes (struct heir *heir)
 {
     struct rlite_filler filler = {heir->kinds, fill_node, heir};
 
-    if (pair_hosts (heir) < 0)
-        return -1;
     if (!record_fits (heir))
         return 0;
-    return rlite_fill (heir->builder, heir->set, &filler, heir->error) < 0 ? -1
-                                                                           : 1;
+    if (rlite_fill (heir->builder, heir->set, &filler, heir->error) < 0)
+        return -1;
+    return 1;
 }
 
 int inherit_add (mortise_builder_t *builder,
@@ -263,7 +262,7 @@ int inherit_add (mortise_builder_t *builder,
     struct heir heir = {builder, set, .error = source->error};
     int rc = record_parse (&heir.record, set, source);
 
-    if (rc == 0)
+    if (rc == 0 && (rc = pair_hosts (&heir)) == 0)
         rc = add_nodes (&heir);
     record_free (&heir.record);
     free (heir.candidates);
