@@ -1,0 +1,19 @@
+/* Catching as a string what the library writes to a stream. */
+
+#ifndef MODULE_CAPTURE_H
+#define MODULE_CAPTURE_H
+
+#include <mortise/base.h>
+
+struct capture {
+    FILE *stream;
+    char *text;
+    size_t size;
+};
+
+int capture_open (struct capture *capture, mortise_error_t *error);
+
+/* The text, to free(); or NULL if 'rc', the writer's result, is negative. */
+char *capture_close (struct capture *capture, int rc, mortise_error_t *error);
+
+#endif

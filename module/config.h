@@ -1,0 +1,39 @@
+/* The [sched-mortise] table, and the keys of Fluxion's that stand in for it. */
+
+#ifndef MODULE_CONFIG_H
+#define MODULE_CONFIG_H
+
+#include "module/sched.h"
+#include "util/array.h"
+
+struct setting {
+    char *queue; /* or NULL for all */
+    const char *key;
+    char *value;
+    char *origin; /* the key as the site wrote it */
+};
+
+struct config {
+    json_t *root;     /* the instance's whole configuration */
+    json_t *defaults; /* all of them strings */
+    int64_t chunk_bytes;
+    ARRAY (struct setting) settings;
+};
+
+/* Read a configuration, and try it out, so that config_apply() will take it. */
+struct config *config_create (const flux_conf_t *conf, mortise_error_t *error);
+void config_destroy (struct config *config);
+
+/* Put 'config' in force in place of 'old', which may be NULL. */
+int config_apply (const struct config *config,
+                  const struct config *old,
+                  mortise_matcher_t *matcher,
+                  mortise_queue_t *queue,
+                  mortise_error_t *error);
+
+/* The queue in which jobs that are submitted to 'name' wait: the parent of a
+ * virtual queue (RFC 33), and otherwise 'name', which may be NULL.
+ */
+const char *config_queue (const struct config *config, const char *name);
+
+#endif

@@ -1,0 +1,73 @@
+/* A running job is booked again from its R, whose scheduling key records its
+ * memory. One that cannot be booked is ended, and until it has gone nothing
+ * else is placed on its ranks.
+ */
+
+#include <math.h>
+#include <string.h>
+
+#include "module/hello.h"
+#include "module/inventory.h"
+#include "module/jobs.h"
+#include "module/rset.h"
+#include "util/error.h"
+
+/* The R that hello gives does not show updates to the job's duration. */
+static double current_expiration (flux_t *h, flux_jobid_t id, const json_t *R)
+{
+    flux_future_t *f = flux_rpc_pack (
+        h, "job-info.lookup", FLUX_NODEID_ANY, 0, "{s:I s:[s] s:i}", "id",
+        (json_int_t)id, "keys", "R", "flags",
+        FLUX_JOB_LOOKUP_CURRENT | FLUX_JOB_LOOKUP_JSON_DECODE);
+    double expiration;
+
+    if (!f || flux_rpc_get_unpack (f, "{s:o}", "R", &R) < 0)
+        flux_log_error (h, "job %ju: cannot look up its expiration",
+                        (uintmax_t)id);
+    expiration = rset_time (R, "expiration");
+    flux_future_destroy (f);
+    return expiration;
+}
+
+static int book (struct sched *sched,
+                 flux_jobid_t id,
+                 const json_t *R,
+                 const char *text,
+                 mortise_error_t *error)
+{
+    const double instant = 1e-3;
+    double start = fmin (rset_time (R, "starttime"), flux_reactor_time ());
+    double end = current_expiration (sched->h, id, R);
+    mortise_placement_t *placement = mortise_placement_read (
+        sched->matcher, text, strlen (text), start,
+        end > 0 ? fmax (end - start, instant) : 0, false, error);
+    int rc;
+
+    if (!placement)
+        return -1;
+    rc = mortise_book (sched->matcher, id, placement, error);
+    mortise_placement_destroy (placement);
+    return rc;
+}
+
+int hello_job (flux_t *h, const flux_msg_t *msg, const char *text, void *arg)
+{
+    struct sched *sched = arg;
+    json_t *R = json_loads (text, 0, NULL);
+    struct job *job;
+    json_int_t id;
+    mortise_error_t error;
+    int rc = 0;
+
+    if (!R || flux_msg_unpack (msg, "{s:I}", "id", &id) < 0
+        || !(job = jobs_add (sched, id)))
+        sched_fail (sched, "cannot take up a running job");
+    else if ((rc = book (sched, id, R, text, &error)) < 0) {
+        flux_log (h, LOG_ERR, "job %ju: %s", (uintmax_t)id, error.text);
+        if (rset_ranks (R, &job->fenced, NULL) < 0
+            || inventory_fence (sched, &job->fenced, 1) < 0)
+            sched_fail (sched, "cannot keep new jobs off a job's ranks");
+    }
+    json_decref (R);
+    return rc;
+}

@@ -1,0 +1,349 @@
+/* The resource allocation protocol, RFC 27. A job's resources stay booked until
+ * the job manager frees them, however long after its expiration that is.
+ */
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "module/capture.h"
+#include "module/hello.h"
+#include "module/inventory.h"
+#include "module/jobs.h"
+#include "module/request.h"
+#include "module/rset.h"
+#include "util/error.h"
+
+struct job *jobs_add (struct sched *sched, flux_jobid_t id)
+{
+    struct job *job;
+
+    if (idmap_get (&sched->jobs, id)) {
+        errno = EEXIST;
+        return NULL;
+    }
+    if (idmap_reserve (&sched->jobs) < 0 || !(job = calloc (1, sizeof (*job))))
+        return NULL;
+    job->id = id;
+    idmap_put (&sched->jobs, id, job);
+    return job;
+}
+
+static void job_destroy (struct job *job)
+{
+    flux_msg_decref (job->request);
+    ids_free (&job->fenced);
+    free (job);
+}
+
+static void drop (struct sched *sched, flux_jobid_t id)
+{
+    job_destroy (idmap_take (&sched->jobs, id));
+}
+
+void jobs_destroy (struct sched *sched)
+{
+    size_t cursor = 0;
+    struct job *job;
+
+    while ((job = idmap_next (&sched->jobs, &cursor)))
+        job_destroy (job);
+    idmap_free (&sched->jobs);
+}
+
+static void deny (struct sched *sched, const flux_msg_t *msg, const char *why)
+{
+    if (schedutil_alloc_respond_deny (sched->util, msg, why) < 0)
+        sched_fail (sched, "cannot deny a job");
+}
+
+static void on_deny (uint64_t id, const char *reason, void *arg)
+{
+    struct sched *sched = arg;
+    const struct job *job = idmap_get (&sched->jobs, id);
+
+    deny (sched, job->request, reason);
+    drop (sched, id);
+}
+
+/* The placement's R, to free(). */
+static char *encode (const mortise_placement_t *placement,
+                     uint64_t id,
+                     mortise_error_t *error)
+{
+    struct capture out;
+    int rc;
+
+    if (capture_open (&out, error) < 0)
+        return NULL;
+    rc = mortise_placement_write (placement, id, "rv1_mortise", out.stream,
+                                  error);
+    return capture_close (&out, rc, error);
+}
+
+static void on_start (uint64_t id,
+                      const mortise_placement_t *placement,
+                      void *arg)
+{
+    struct sched *sched = arg;
+    struct job *job = idmap_get (&sched->jobs, id);
+    mortise_error_t error;
+    char *R = encode (placement, id, &error);
+
+    if (!R) {
+        (void)mortise_queue_release (sched->queue, id);
+        on_deny (id, error.text, sched);
+        return;
+    }
+    if (schedutil_alloc_respond_success_pack (
+            sched->util, job->request, R,
+            job->annotated ? "{s:{s:n s:n}}" : NULL, "sched", "t_estimate",
+            "reason_pending")
+        < 0)
+        sched_fail (sched, "cannot grant a job its resources");
+    flux_msg_decref (job->request);
+    job->request = NULL;
+    free (R);
+}
+
+static void on_wait (uint64_t id,
+                     double estimate,
+                     const char *reason,
+                     void *arg)
+{
+    struct sched *sched = arg;
+    struct job *job = idmap_get (&sched->jobs, id);
+
+    job->annotated = true;
+    if (schedutil_alloc_respond_annotate_pack (
+            sched->util, job->request, "{s:{s:o? s:s?}}", "sched", "t_estimate",
+            estimate > 0 ? json_real (estimate) : NULL, "reason_pending",
+            reason)
+        < 0)
+        flux_log_error (sched->h, "cannot annotate a job");
+}
+
+void jobs_listen (struct sched *sched)
+{
+    mortise_queue_set_callbacks (sched->queue, on_start, on_deny, on_wait,
+                                 sched);
+}
+
+static void on_alloc (flux_t *h, const flux_msg_t *msg, void *arg)
+{
+    struct sched *sched = arg;
+    json_int_t id;
+    json_int_t priority;
+    double submitted;
+    json_t *jobspec;
+    struct job *job;
+    const char *queue;
+    mortise_jobspec_t *spec;
+    mortise_error_t error;
+
+    (void)h;
+    if (flux_request_unpack (msg, NULL, "{s:I s:I s:F s:o}", "id", &id,
+                             "priority", &priority, "t_submit", &submitted,
+                             "jobspec", &jobspec)
+            < 0
+        || !(job = jobs_add (sched, id))) {
+        deny (sched, msg, flux_strerror (errno));
+        return;
+    }
+    job->request = flux_msg_incref (msg);
+    if (!(spec = request_read (sched, jobspec, &queue, &error))
+        || mortise_queue_submit (sched->queue, id, queue, spec, priority,
+                                 submitted, &error)
+               < 0) {
+        mortise_jobspec_destroy (spec);
+        on_deny (id, error.text, sched);
+    }
+}
+
+static void on_cancel (flux_t *h, const flux_msg_t *msg, void *arg)
+{
+    struct sched *sched = arg;
+    const struct job *job;
+    json_int_t id;
+
+    if (flux_request_unpack (msg, NULL, "{s:I}", "id", &id) < 0) {
+        flux_log_error (h, "sched.cancel");
+        return;
+    }
+    if (mortise_queue_cancel (sched->queue, id) < 0)
+        return; /* it has been answered already */
+    job = idmap_get (&sched->jobs, id);
+    if (schedutil_alloc_respond_cancel (sched->util, job->request) < 0)
+        sched_fail (sched, "cannot cancel a job");
+    drop (sched, id);
+}
+
+static void on_prioritize (flux_t *h, const flux_msg_t *msg, void *arg)
+{
+    struct sched *sched = arg;
+    json_t *pairs;
+
+    if (flux_request_unpack (msg, NULL, "{s:o}", "jobs", &pairs) < 0) {
+        flux_log_error (h, "sched.prioritize");
+        return;
+    }
+    for (size_t i = 0; i < json_array_size (pairs); i++) {
+        json_int_t id;
+        json_int_t priority;
+
+        if (json_unpack (json_array_get (pairs, i), "[II]", &id, &priority)
+            == 0)
+            (void)mortise_queue_prioritize (sched->queue, id, priority);
+    }
+}
+
+/* Release the ranks of R, less any that have left the graph. */
+static int release_part (struct sched *sched,
+                         flux_jobid_t id,
+                         const json_t *R,
+                         mortise_error_t *error)
+{
+    struct ids ranks = {0};
+    struct text list = {0};
+    char *text;
+    int rc = rset_ranks (R, &ranks, error);
+
+    for (size_t i = 0; i < ranks.ranges.count; i++) {
+        struct id_range range = ranks.ranges.at[i];
+
+        for (int64_t rank = range.first; rank <= range.last; rank++) {
+            if (inventory_node (sched, rank) == MORTISE_NO_VERTEX)
+                continue;
+            if (list.length > 0)
+                text_char (&list, ',');
+            text_int (&list, rank);
+        }
+    }
+    if (!(text = text_take (&list)))
+        rc = error_nomem (error);
+    else if (rc == 0 && *text)
+        rc = mortise_queue_release_ranks (sched->queue, id, text, error);
+    free (text);
+    ids_free (&ranks);
+    return rc;
+}
+
+static void release (struct sched *sched, const struct job *job)
+{
+    if (job->fenced.ranges.count == 0)
+        (void)mortise_queue_release (sched->queue, job->id);
+    else if (inventory_fence (sched, &job->fenced, -1) < 0)
+        sched_fail (sched, "cannot put a job's ranks back in use");
+    drop (sched, job->id);
+}
+
+static void on_free (flux_t *h,
+                     const flux_msg_t *msg,
+                     const char *unused,
+                     void *arg)
+{
+    struct sched *sched = arg;
+    const struct job *job;
+    json_int_t id;
+    json_t *R;
+    int final;
+    mortise_error_t error;
+
+    (void)unused;
+    if (flux_request_unpack (msg, NULL, "{s:I s:o s:b}", "id", &id, "R", &R,
+                             "final", &final)
+        < 0) {
+        flux_log_error (h, "sched.free");
+        return;
+    }
+    if (!(job = idmap_get (&sched->jobs, id)) || job->request)
+        flux_log (h, LOG_ERR, "sched.free: job %ju holds nothing",
+                  (uintmax_t)id);
+    else if (final)
+        release (sched, job);
+    else if (mortise_matcher_job (sched->matcher, id)
+             && release_part (sched, id, R, &error) < 0)
+        flux_log (h, LOG_ERR, "sched.free: job %ju: %s", (uintmax_t)id,
+                  error.text);
+    sched->inventory->graft_due = sched->inventory->nanswered > 0;
+}
+
+const struct schedutil_ops jobs_ops = {
+    .hello = hello_job,
+    .alloc = on_alloc,
+    .free = on_free,
+    .cancel = on_cancel,
+    .prioritize = on_prioritize,
+};
+
+/* What a running job holds. NULL for any other, which may have a reservation.
+ */
+static const mortise_placement_t *holding (const struct sched *sched,
+                                           const struct job *job)
+{
+    if (!job || job->request)
+        return NULL;
+    return mortise_matcher_job (sched->matcher, job->id);
+}
+
+int jobs_ranks (const struct sched *sched, struct ids *ranks)
+{
+    size_t cursor = 0;
+    const struct job *job;
+    int rc = 0;
+
+    while (rc == 0 && (job = idmap_next (&sched->jobs, &cursor))) {
+        const mortise_placement_t *placement = holding (sched, job);
+        char *text;
+
+        if (!placement)
+            continue;
+        text = mortise_placement_ranks (placement);
+        rc = text ? rset_add_ranks (ranks, text, NULL) : -1;
+        free (text);
+    }
+    return rc;
+}
+
+int jobs_expire (struct sched *sched,
+                 flux_jobid_t id,
+                 double expiration,
+                 mortise_error_t *error)
+{
+    const mortise_placement_t *placement =
+        holding (sched, idmap_get (&sched->jobs, id));
+    double start;
+
+    if (!placement)
+        return error_set (error, ENOENT, "the job is not running");
+    start = mortise_placement_start (placement);
+    if (expiration != 0 && expiration <= start)
+        return error_set (error, EINVAL, "the job would end before it began");
+    mortise_queue_notify (sched->queue, MORTISE_CHANGE_BOOKINGS);
+    return mortise_set_duration (
+        sched->matcher, id, expiration != 0 ? expiration - start : 0, error);
+}
+
+static double end_of (const mortise_placement_t *placement)
+{
+    double duration = mortise_placement_duration (placement);
+
+    return duration > 0 ? mortise_placement_start (placement) + duration : 0;
+}
+
+void jobs_follow_instance (struct sched *sched, double from, double to)
+{
+    const double rounding = 1e-3;
+    size_t cursor = 0;
+    const struct job *job;
+    mortise_error_t error;
+
+    while ((job = idmap_next (&sched->jobs, &cursor))) {
+        const mortise_placement_t *placement = holding (sched, job);
+
+        if (placement && fabs (end_of (placement) - from) < rounding
+            && jobs_expire (sched, job->id, to, &error) < 0)
+            flux_log (sched->h, LOG_ERR, "job %ju: %s", (uintmax_t)job->id,
+                      error.text);
+    }
+}

@@ -1,0 +1,101 @@
+/* R lists whole cores and GPUs, and no rank that has neither. Requests that
+ * need more than that are refused here, before they wait for it.
+ */
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "module/config.h"
+#include "module/request.h"
+#include "util/error.h"
+#include "util/quantity.h"
+
+static bool has_value (const json_t *object, const char *key, const char *value)
+{
+    const char *actual = json_string_value (json_object_get (object, key));
+
+    return actual && strcmp (actual, value) == 0;
+}
+
+static bool is_pool (const json_t *leaf)
+{
+    const char *unit = json_string_value (json_object_get (leaf, "unit"));
+
+    return has_value (leaf, "type", "memory")
+           || (unit && unit_bytes (unit) > 0);
+}
+
+static bool is_share (const json_t *leaf)
+{
+    const json_t *count = json_object_get (leaf, "count");
+    double whole = has_value (leaf, "unit", "m") ? MILLI : 1;
+
+    if (json_is_false (json_object_get (leaf, "exclusive")))
+        return true;
+    if (is_pool (leaf))
+        return false;
+    if (!json_is_number (count))
+        return whole == MILLI;
+    return fmod (json_number_value (count), whole) != 0;
+}
+
+/* Fails at a share. Otherwise, whether there is anything to run on. The library
+ * has read the tree already, so it is sound and not too deep.
+ */
+static int inspect (const json_t *resources, mortise_error_t *error)
+{
+    int runnable = 0;
+
+    for (size_t i = 0; i < json_array_size (resources); i++) {
+        const json_t *resource = json_array_get (resources, i);
+        const json_t *with = json_object_get (resource, "with");
+        int rc;
+
+        if (with)
+            rc = inspect (with, error);
+        else if (is_share (resource))
+            rc = error_set (
+                error, EINVAL,
+                "a share of a %s cannot be granted: R cannot express shares",
+                json_string_value (json_object_get (resource, "type")));
+        else
+            rc = !is_pool (resource);
+        if (rc < 0)
+            return -1;
+        runnable |= rc;
+    }
+    return runnable;
+}
+
+mortise_jobspec_t *request_read (const struct sched *sched,
+                                 json_t *jobspec,
+                                 const char **queue,
+                                 mortise_error_t *error)
+{
+    const json_t *system =
+        json_object_get (json_object_get (jobspec, "attributes"), "system");
+    char *text = json_dumps (jobspec, JSON_COMPACT | JSON_ENCODE_ANY);
+    mortise_jobspec_t *spec;
+    int runnable;
+
+    if (!text) {
+        error_nomem (error);
+        return NULL;
+    }
+    spec = mortise_jobspec_parse (text, strlen (text), error);
+    free (text);
+    if (!spec)
+        return NULL;
+    runnable = inspect (json_object_get (jobspec, "resources"), error);
+    if (runnable == 0)
+        error_set (error, EINVAL, "the request has no core to run on");
+    if (runnable <= 0) {
+        mortise_jobspec_destroy (spec);
+        return NULL;
+    }
+    *queue = config_queue (
+        sched->config, json_string_value (json_object_get (system, "queue")));
+    return spec;
+}
