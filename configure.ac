@@ -62,7 +62,8 @@ AS_IF([test "$with_flux" != no], [
 AM_CONDITIONAL([HAVE_FLUX], [test "$have_flux" = yes])
 AS_IF([test "$have_flux" = yes], [
     AC_SUBST([FLUX_PREFIX], [$($PKG_CONFIG --variable=prefix flux-core)])
-    AC_SUBST([FLUX_LIBDIR], [$($PKG_CONFIG --variable=libdir flux-core)])
+    # Its headers do not pass all of our warnings.
+    FLUX_CFLAGS=$(echo " $FLUX_CFLAGS" | sed 's| -I/usr/include\b||; s/ -I/ -isystem /g')
 ])
 
 # Where Flux looks, if it has the same prefix.
