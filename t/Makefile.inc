@@ -27,6 +27,8 @@ check_PROGRAMS += t/unit/graph
 check_PROGRAMS += t/unit/jobspec
 check_PROGRAMS += t/unit/read
 check_PROGRAMS += t/unit/readers
+check_PROGRAMS += t/unit/record
+check_PROGRAMS += t/unit/survey
 check_PROGRAMS += t/unit/quantity
 check_PROGRAMS += t/unit/hostlist
 check_PROGRAMS += t/unit/idset
@@ -45,6 +47,8 @@ t_unit_book_SOURCES = t/unit/book.c \
 t_unit_edit_SOURCES = t/unit/edit.c \
 	t/unit/invariants.c t/unit/invariants.h
 t_unit_plugins_SOURCES = t/unit/plugins.c \
+	t/unit/invariants.c t/unit/invariants.h
+t_unit_record_SOURCES = t/unit/record.c \
 	t/unit/invariants.c t/unit/invariants.h
 t_unit_property_SOURCES = t/unit/property.c \
 	t/unit/invariants.c t/unit/invariants.h
@@ -68,6 +72,7 @@ dist_check_SCRIPTS += t/t0006-formats.t
 dist_check_SCRIPTS += t/t0010-examples.t
 dist_check_SCRIPTS += t/t0011-plugins.t
 dist_check_SCRIPTS += t/t0015-listings.t
+dist_check_SCRIPTS += t/t0016-record.t
 dist_check_SCRIPTS += t/t0020-json-graphs.t
 dist_check_SCRIPTS += t/t0021-xml-graphs.t
 dist_check_SCRIPTS += t/t0025-site.t
