@@ -68,10 +68,13 @@ int64_t implied_request (const struct want *slot, int type)
 {
     int64_t amount = amount_among (slot, type);
 
-    for (const struct want *want = slot->with; want; want = want->next)
-        if (want->with)
-            amount = add64 (amount,
-                            mul64 (want->count, implied_request (want, type)));
+    for (const struct want *want = slot->with; want; want = want->next) {
+        int64_t most = 0;
+
+        for (const struct want *shape = want; shape; shape = shape->or_else)
+            most = max64 (most, implied_request (shape, type));
+        amount = add64 (amount, mul64 (want->count, most));
+    }
     return amount;
 }
 

@@ -27,7 +27,7 @@ const struct want *implied_limits (struct plan *plan,
                                    const struct terrain *terrain,
                                    int *type);
 
-/* How much of a type one instance of a slot asks for. */
+/* How much of a type one instance of a slot asks for, at most. */
 int64_t implied_request (const struct want *slot, int type);
 
 #endif
