@@ -49,14 +49,15 @@ static int list_chunks (struct chooser *c, const struct byte_claim *claim)
         if (run->type != claim->type || run->height > 0
             || (claim->direct && run->parent != top))
             continue;
-        if (array_reserve (&c->chunks, run->count) < 0)
-            return -1;
         for (uint32_t bit = run->bit; bit < run->end_bit; bit++) {
             int64_t own = os_index_of (graph, vertex_make (c->holder, bit));
+            struct chunk *chunk;
 
-            if (own < 0 || claim->os_index < 0 || own == claim->os_index)
-                c->chunks.at[c->chunks.count++] =
-                    (struct chunk){bit, run->capacity, run->capacity};
+            if (own >= 0 && claim->os_index >= 0 && own != claim->os_index)
+                continue;
+            if (!(chunk = array_push (&c->chunks)))
+                return -1;
+            *chunk = (struct chunk){bit, run->capacity, run->capacity};
         }
     }
     return 0;

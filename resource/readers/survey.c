@@ -29,7 +29,7 @@ struct survey {
     const struct rset *set;
     const struct source *source;
     uint32_t *kinds; /* by host: its machine, from 1; 0 for none */
-    ARRAY (struct machine) machines;
+    struct machine *machines;
     struct intern texts;    /* numbered as the machines are */
     struct idmap addresses; /* those texts, by where the caller has them */
 };
@@ -40,15 +40,13 @@ static int note_xml (struct survey *s, size_t host, const char *xml)
 
     if (!text) {
         if (idmap_reserve (&s->addresses) < 0
-            || array_reserve (&s->machines, 1) < 0
             || !(text = intern (&s->texts, xml, strlen (xml))))
             return -1;
         idmap_put (&s->addresses, (uintptr_t)xml, text);
-        if (text->index == s->machines.count)
-            s->machines.at[s->machines.count++] = (struct machine){.xml = xml};
     }
     s->kinds[host] = text->index + 1;
-    s->machines.at[text->index].last_rank = s->set->hosts.at[host].rank;
+    s->machines[text->index] =
+        (struct machine){xml, .last_rank = s->set->hosts.at[host].rank};
     return 0;
 }
 
@@ -184,7 +182,7 @@ static int fill_node (int item,
                       void *arg)
 {
     struct survey *s = arg;
-    struct machine *machine = kind ? &s->machines.at[kind - 1] : NULL;
+    struct machine *machine = kind ? &s->machines[kind - 1] : NULL;
     int added = 0;
 
     if (machine && !machine->topology && !machine->bad
@@ -202,7 +200,9 @@ static int fill_node (int item,
 
 static int ask_hosts (struct survey *s, mortise_topology_f topology, void *arg)
 {
-    if (!(s->kinds = calloc (s->set->hosts.count + 1, sizeof (uint32_t))))
+    s->kinds = calloc (s->set->hosts.count + 1, sizeof (uint32_t));
+    s->machines = calloc (s->set->hosts.count + 1, sizeof (struct machine));
+    if (!s->kinds || !s->machines)
         return -1;
     for (size_t h = 0; h < s->set->hosts.count; h++) {
         const char *xml = topology (s->set->hosts.at[h].rank, arg);
@@ -227,9 +227,9 @@ int survey_add (mortise_builder_t *builder,
                                source->error);
     int saved_errno = errno;
 
-    for (size_t i = 0; i < s.machines.count; i++)
-        unload (&s.machines.at[i]);
-    free (s.machines.at);
+    for (size_t i = 0; s.machines && i < s.texts.count; i++)
+        unload (&s.machines[i]);
+    free (s.machines);
     free (s.kinds);
     intern_free (&s.texts);
     idmap_free (&s.addresses);
