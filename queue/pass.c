@@ -89,12 +89,14 @@ static char *explain (const struct pass *pass, struct waiter *waiter)
     struct lane *lane = waiter->kind->lane;
     mortise_placement_t *placement;
     mortise_error_t why;
+    bool recent;
 
     if (!pass->queue->wait || lane->progress.reasons >= lane->rules.reasons)
         return NULL;
-    if (lane->progress.reasons++ > 0 && waiter->reason
-        && pass->now - waiter->explained < REASON_LIFE_SECONDS)
-        return strdup (waiter->reason);
+    recent = lane->progress.reasons++ > 0 && waiter->reason
+             && pass->now - waiter->explained < REASON_LIFE_SECONDS;
+    if (recent || waiter->reserved)
+        return waiter->reason ? strdup (waiter->reason) : NULL;
     waiter->explained = pass->now;
     if (!(placement = match (pass, waiter, 0, &why)))
         return errno == ENOMEM ? NULL : strdup (why.text);
@@ -214,7 +216,9 @@ static enum outcome lead (struct pass *pass,
         waiter_park (waiter);
         return WAITS;
     }
-    if (backfills && (outcome = reserve (pass, waiter, promise)) != WAITS)
+    if (waiter->reserved)
+        *promise = waiter->promise;
+    else if (backfills && (outcome = reserve (pass, waiter, promise)) != WAITS)
         return outcome;
     waiter->leads = true;
     lane->progress.leaders++;
@@ -234,14 +238,15 @@ static enum outcome try_next (struct pass *pass, struct lane *lane)
 {
     struct progress *progress = &lane->progress;
     struct waiter *waiter = progress->next;
-    bool barred =
-        progress->stalled && is_endless (pass->queue, end_of (pass, waiter));
+    bool barred = !waiter->reserved && progress->stalled
+                  && is_endless (pass->queue, end_of (pass, waiter));
     double promise = INFINITY;
     enum outcome outcome;
     char *reason;
 
     waiter->leads = false;
-    if (!barred && (outcome = try_now (pass, waiter)) != WAITS)
+    if (!barred && !waiter->reserved
+        && (outcome = try_now (pass, waiter)) != WAITS)
         return outcome;
 
     /* Once it has a reservation, that would seem to be in its way. */
@@ -287,9 +292,14 @@ static struct lane *next_lane (const mortise_queue_t *queue)
     return best;
 }
 
-static void begin_plan (mortise_queue_t *queue)
+/* Reservations allowed for the ends of jobs, so they stand unless one of those
+ * came early.
+ */
+static void begin_plan (mortise_queue_t *queue, double now)
 {
-    queue_drop_reservations (queue);
+    if (queue->stale || queue->freed > now || queue->due <= now)
+        queue_drop_reservations (queue);
+    queue->freed = 0;
     queue->plan++;
     queue->stale = false;
     queue->due = INFINITY;
@@ -347,14 +357,15 @@ int mortise_queue_schedule (mortise_queue_t *queue,
                             mortise_error_t *error)
 {
     struct pass pass = {.queue = queue, .now = now};
-    bool afresh = queue->stale || (now >= queue->due && now > queue->planned);
+    bool afresh = queue->stale || queue->freed > 0
+                  || (now >= queue->due && now > queue->planned);
 
     if (!(now >= 0 && now < INFINITY))
         return error_set (error, EINVAL,
                           "the time must be finite and not negative");
     queue->planned = now;
     if (afresh)
-        begin_plan (queue);
+        begin_plan (queue, now);
     if (carry_on (&pass) < 0) {
         queue->stale = true;
         return error_nomem (error);
@@ -368,7 +379,7 @@ double mortise_queue_next (const mortise_queue_t *queue)
 {
     if (queue->waiters.count == 0)
         return INFINITY;
-    if (queue->stale || next_lane (queue))
+    if (queue->stale || queue->freed > 0 || next_lane (queue))
         return 0;
     return queue->due > queue->planned ? queue->due : INFINITY;
 }

@@ -210,12 +210,26 @@ int mortise_queue_prioritize (mortise_queue_t *queue,
     return 0;
 }
 
+/* When the job is booked to end, or 0 if it is not running. */
+static double booked_end (const mortise_queue_t *queue, uint64_t id)
+{
+    const mortise_placement_t *held = mortise_matcher_job (queue->matcher, id);
+
+    if (!held || idmap_get (&queue->waiters, id))
+        return 0;
+    if (mortise_placement_duration (held) == 0)
+        return INFINITY;
+    return mortise_placement_start (held) + mortise_placement_duration (held);
+}
+
 int mortise_queue_release (mortise_queue_t *queue, uint64_t id)
 {
-    if (idmap_get (&queue->waiters, id)
-        || mortise_release (queue->matcher, id) < 0)
+    double end = booked_end (queue, id);
+
+    if (end == 0)
         return no_job (id, "running", NULL);
-    queue->stale = true;
+    mortise_release (queue->matcher, id);
+    queue->freed = fmax (queue->freed, end);
     return 0;
 }
 
@@ -224,11 +238,13 @@ int mortise_queue_release_ranks (mortise_queue_t *queue,
                                  const char *ranks,
                                  mortise_error_t *error)
 {
-    if (idmap_get (&queue->waiters, id))
+    double end = booked_end (queue, id);
+
+    if (end == 0)
         return no_job (id, "running", error);
     if (mortise_release_ranks (queue->matcher, id, ranks, error) < 0)
         return -1;
-    queue->stale = true;
+    queue->freed = fmax (queue->freed, end);
     return 0;
 }
 

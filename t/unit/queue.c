@@ -590,10 +590,27 @@ static void test_long_queue (void **state)
     rig_close (&rig);
 }
 
+static void test_punctual_end_keeps_reservations (void **state)
+{
+    struct rig rig;
+
+    (void)state;
+    rig_open (&rig, "node=4/core", "conservative");
+    submit (&rig, 1, NULL, 3, 10);
+    submit (&rig, 2, NULL, 1, 1);
+    submit (&rig, 3, NULL, 4, 10);
+    submit (&rig, 4, NULL, 4, 10);
+    assert_int_equal (schedule (&rig), 2);
+    mortise_queue_release (rig.queue, 2);
+    assert_int_equal (matches_in_pass (&rig), 0);
+    assert_int_equal (count (&rig, MORTISE_COUNT_RESERVED), 2);
+    rig_close (&rig);
+}
+
 int main (void)
 {
     enum {
-        OTHERS = 6
+        OTHERS = 7
     };
     struct CMUnitTest tests[OTHERS + ARRAY_SIZE (stories)] = {
         cmocka_unit_test (test_bad_settings),
@@ -602,6 +619,7 @@ int main (void)
         cmocka_unit_test (test_deadline_shortens),
         cmocka_unit_test (test_against_counting),
         cmocka_unit_test (test_long_queue),
+        cmocka_unit_test (test_punctual_end_keeps_reservations),
     };
 
     for (size_t i = 0; i < ARRAY_SIZE (stories); i++)
