@@ -88,14 +88,14 @@ static int add_bookings (const struct account *account,
 {
     bool shares = false;
 
-    for (const struct booking *b = account->first; b; b = b->next) {
+    for (const struct booking *b = account->first;
+         b && (window->present || b->start < window->end); b = b->next) {
         if (!booking_overlaps (b, window))
             continue;
         shares |= b->shares;
-        for (const struct pick *p = b->picks; p < b->picks + b->npicks; p++)
-            if (p->flags & PICK_HELD && !p->share)
-                occupancy_take (open, p);
+        occupancy_block (open, b->picks, b->npicks);
     }
+    occupancy_recount (open);
     for (const struct booking *b = account->first; shares && b; b = b->next)
         if (b->shares && booking_overlaps (b, window)
             && add_peaks (account, b, window, open, arena) < 0)

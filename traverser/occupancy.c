@@ -94,6 +94,11 @@ CPU_TUNED static void recount (struct occupancy *occupancy,
     }
 }
 
+void occupancy_recount (struct occupancy *occupancy)
+{
+    recount (occupancy, 0, occupancy->layout->nbits);
+}
+
 void occupancy_close (struct occupancy *occupancy,
                       uint32_t run,
                       uint32_t from,

@@ -56,6 +56,27 @@ void occupancy_open (struct occupancy *occupancy,
                      uint32_t from,
                      uint32_t to);
 
+/* Close what the held, whole picks among these name. This is quicker than
+ * taking them one by one, but they cannot be given back, and it leaves the
+ * counts to occupancy_recount().
+ */
+static inline void occupancy_block (struct occupancy *occupancy,
+                                    const struct pick *picks,
+                                    uint32_t count)
+{
+    for (const struct pick *pick = picks; pick < picks + count; pick++) {
+        uint32_t end = pick_end (pick, occupancy->layout);
+
+        if (!(pick->flags & PICK_HELD) || pick->share)
+            continue;
+        bits_set (occupancy->closed, pick->bit, end);
+        if (occupancy->down)
+            bits_clear (occupancy->unheld, pick->bit, end);
+    }
+}
+
+void occupancy_recount (struct occupancy *occupancy);
+
 /* Hold or let go what a pick names. A share needs room reserved. */
 void occupancy_take (struct occupancy *occupancy, const struct pick *pick);
 void occupancy_give (struct occupancy *occupancy, const struct pick *pick);

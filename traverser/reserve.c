@@ -98,6 +98,37 @@ static double first_gap (const struct sweep *sweep,
     return time;
 }
 
+/* The first start after 'time' whose window reaches a later booking. */
+static double first_contact (const struct booking *booking,
+                             double duration,
+                             double time)
+{
+    double contact = nextafter (booking->start, INFINITY) - duration;
+
+    return contact > time ? contact : nextafter (time, INFINITY);
+}
+
+/* Total what is open in a window, of the types that count_units() looks at. */
+static bool total_window (struct sweep *sweep,
+                          uint32_t node,
+                          const struct window *window,
+                          int64_t *totals)
+{
+    const struct want *unit = sweep->unit;
+    struct arena *scratch = &sweep->ledger->scratch;
+    struct occupancy open;
+
+    arena_reset (scratch);
+    if (ledger_window (sweep->ledger, node, window, &open, scratch) < 0)
+        return search_nomem (sweep->search);
+    if (!unit->slot)
+        totals[unit->type] = occupancy_amount (&open, 0, unit->type);
+    for (int i = 0; i < unit->unit.count; i++)
+        totals[unit->unit.items[i].type] =
+            occupancy_amount (&open, 0, unit->unit.items[i].type);
+    return true;
+}
+
 /* Bound what a node can give at 'time'. Returns when to look at it again. */
 static double assess (struct sweep *sweep, uint32_t node, double time)
 {
@@ -113,6 +144,7 @@ static double assess (struct sweep *sweep, uint32_t node, double time)
     int64_t open_totals[GRAPH_MAX_TYPES];
     double next = first_gap (sweep, account, idle_only, time);
     bool overlapped = false;
+    bool as_now = true;
 
     sweep->total -= sweep->capacity[node];
     sweep->capacity[node] = 0;
@@ -121,30 +153,23 @@ static double assess (struct sweep *sweep, uint32_t node, double time)
 
     next = INFINITY;
     for (const struct booking *b = account->first; b; b = b->next) {
-        if (b->start >= window.end) {
-            double reached = nextafter (b->start, INFINITY) - sweep->duration;
+        bool overlaps = booking_overlaps (b, &window);
 
-            next = fmin (next,
-                         reached > time ? reached : nextafter (time, INFINITY));
+        as_now &= overlaps == b->running;
+        overlapped |= overlaps;
+        if (overlaps)
+            next = b->end < next ? b->end : next;
+        else if (b->start >= window.end) {
+            next = fmin (next, first_contact (b, sweep->duration, time));
             break;
         }
-        if (b->end > time) {
-            overlapped = true;
-            next = fmin (next, b->end);
-        }
     }
-    if (overlapped) {
-        struct occupancy open;
-        struct summary unused;
-
-        arena_reset (&sweep->ledger->scratch);
-        if (ledger_window (sweep->ledger, node, &window, &open,
-                           &sweep->ledger->scratch)
-            < 0)
-            return search_nomem (search), INFINITY;
-        summary_of (&unused, open_totals, search->terrain, &open);
+    if (overlapped && as_now)
+        totals = sweep->census->rows[node].stock->totals;
+    else if (overlapped && !total_window (sweep, node, &window, open_totals))
+        return INFINITY;
+    else if (overlapped)
         totals = open_totals;
-    }
     sweep->total += sweep->capacity[node] = count_units (sweep, node, totals);
     return next;
 }
