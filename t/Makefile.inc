@@ -83,3 +83,7 @@ dist_check_SCRIPTS += t/t0033-translating.t
 dist_check_SCRIPTS += t/t0034-reasons.t
 dist_check_SCRIPTS += t/t0040-replay.t
 dist_check_SCRIPTS += t/t0041-swf.t
+dist_check_SCRIPTS += t/t0060-flux-jobs.t
+dist_check_SCRIPTS += t/t0061-flux-config.t
+dist_check_SCRIPTS += t/t0062-flux-reload.t
+dist_check_SCRIPTS += t/t0063-flux-ranks.t

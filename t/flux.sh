@@ -59,7 +59,8 @@ if test -z "$MORTISE_TEST_INSTANCE"; then
     export FLUX_SCHED_MODULE=none
     export FLUX_IPADDR_INTERFACE=lo # for nested instances of several nodes
     unset FLUX_URI
-    flux start --test-size="${flux_size:-2}" -Slog-stderr-level=2 sh "$0" "$@"
+    flux start --test-size="${flux_size:-2}" --test-exit-mode=leader \
+        -Slog-stderr-level=2 sh "$0" "$@"
     exit
 fi
 
@@ -71,4 +72,59 @@ flux jobtap load alloc-check.so || exit
 # await JOB EVENT
 await() {
     flux job wait-event --timeout=60 "$@"
+}
+
+# eventually COMMAND...: for what posts no event, ask until it is so.
+eventually() {
+    deadline=$(($(date +%s) + 60))
+    until "$@"; do
+        test "$(date +%s)" -lt "$deadline" || return
+    done
+}
+
+# configure [LINE...]: replace the instance's configuration.
+configure() {
+    printf '%s\n' "$@" | flux config load
+}
+
+# hold OPTION...: submit a job that runs until it is ended, and print its id.
+hold() {
+    flux submit -o cpu-affinity=off "$@" sleep 600
+}
+
+# hold_memory GIB [OPTION...]: likewise, for a core with that much memory.
+hold_memory() {
+    shape="slot/[core;memory=$1{unit:GiB}]"
+    shift
+    hold --resources-shape="$shape" "$@"
+}
+
+# listed JOB FILTER: whether job-list's record of the job meets a jq filter.
+listed() {
+    flux job list-ids "$1" | jq -e "$2" >/dev/null
+}
+
+# waits JOB: the scheduler has looked at the job, and said why it cannot start.
+waits() {
+    eventually listed "$1" '.annotations.sched.reason_pending or .t_run' &&
+        listed "$1" '.t_run == null'
+}
+
+# is_denied JOB PATTERN
+is_denied() {
+    await "$1" exception >exception &&
+        cat exception &&
+        grep -q "type=\"alloc\".*$2" exception
+}
+
+# stats_show FILTER: whether the module's statistics meet a jq filter.
+stats_show() {
+    flux module stats sched-mortise | jq -e "$1" >/dev/null
+}
+
+# End every job, and fail if alloc-check has ever seen a resource booked twice.
+end_jobs() {
+    flux cancel --all --quiet &&
+        flux queue idle --quiet --timeout=60s &&
+        ! flux dmesg | grep 'already allocated'
 }

@@ -1,0 +1,108 @@
+#!/bin/sh
+
+test_description='what jobs hold outlasts a reload, and passes to an instance'
+
+# shellcheck source=t/flux.sh
+. "$(dirname "$0")/flux.sh"
+
+# reload RUNNING PENDING: reload the module, and see that it has all the jobs.
+reload() {
+    flux module reload sched-mortise &&
+        eventually stats_show ".running == $1 and .jobs.pending == $2"
+}
+
+test_expect_success "another scheduler's jobs are taken up" '
+    flux module load sched-simple &&
+    first=$(hold -n16) &&
+    await $first start &&
+    flux module remove sched-simple &&
+    flux module load sched-mortise &&
+    job=$(hold) &&
+    waits $job &&
+    flux cancel $first &&
+    await $job start &&
+    end_jobs
+'
+
+test_expect_success 'the memory of running jobs is booked again' '
+    first=$(hold_memory 30) &&
+    await $(hold_memory 30) start &&
+    reload 2 0 &&
+    await $(hold_memory 2) start &&
+    job=$(hold_memory 3) &&
+    waits $job &&
+    flux cancel $first &&
+    await $job start &&
+    end_jobs
+'
+
+test_expect_success 'a job that is partly released frees the memory of a rank' '
+    echo "test \$(flux getattr rank) = 0 || exec sleep 600" >housekeeping &&
+    configure "[job-manager.housekeeping]" "release-after = \"0\"" \
+        "command = [\"sh\", \"$PWD/housekeeping\"]" &&
+    flux run --resources-shape="node=2/slot/[core;memory=30{unit:GiB}]" true &&
+    job=$(hold_memory 30) &&
+    await $job start &&
+    listed $job ".ranks == \"0\""
+'
+
+test_expect_success 'it keeps that of the other through a reload' '
+    reload 2 0 &&
+    job=$(hold_memory 30) &&
+    waits $job &&
+    configure &&
+    flux housekeeping kill --all &&
+    await $job start &&
+    end_jobs
+'
+
+test_expect_success 'a job that cannot be booked again is ended' '
+    job=$(hold -N2 -n16) &&
+    await $job start &&
+    flux module remove sched-mortise &&
+    key=$(flux job id --to=kvs $job).R &&
+    flux kvs put $key="$(flux kvs get $key |
+        jq -c "del(.scheduling) | .execution.R_lite[].children.core = \"0-9\"")" &&
+    flux module load sched-mortise &&
+    await $job exception | grep scheduler-restart &&
+    await $(hold -N2 -n16) start &&
+    end_jobs
+'
+
+test_expect_success 'a nested instance has its own share and no more' '
+    cat >script <<-\EOF &&
+	#!/bin/sh
+	flux module load sched-mortise &&
+	flux run --resources-shape="slot/[core=2;memory=6{unit:GiB}]" true &&
+	! flux run --resources-shape="slot/[core;memory=7{unit:GiB}]" true &&
+	! flux run -n3 true
+	EOF
+    await $(hold_memory 14) start &&
+    job=$(flux batch --output=nested -o cpu-affinity=off \
+        --resources-shape="slot/[core=2;memory=6{unit:GiB}]" script) &&
+    await $job clean &&
+    cat nested &&
+    flux job status $job &&
+    end_jobs
+'
+
+test_expect_success "jobs end with their instance, even after it is extended" '
+    outer=$(flux alloc --bg -n1 -t10m -o cpu-affinity=off) &&
+    (
+        FLUX_URI=$(flux uri --local $outer) && export FLUX_URI &&
+        flux module load sched-mortise &&
+        job=$(hold) &&
+        await $job start &&
+        end=$(flux kvs get resource.R | jq .execution.expiration) &&
+        eventually listed $job "(.expiration // 0) - $end | fabs < 1" &&
+        flux --parent update --wait $outer duration=20m &&
+        flux kvs eventlog wait-event resource.eventlog resource-update &&
+        flux cancel $job &&
+        job=$(hold) &&
+        await $job start &&
+        eventually listed $job "(.expiration // 0) - $end - 600 | fabs < 1"
+    ) &&
+    end_jobs
+'
+
+test_done
