@@ -3,14 +3,15 @@
  * else is placed on its ranks.
  */
 
+#include <errno.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "module/hello.h"
 #include "module/inventory.h"
 #include "module/jobs.h"
 #include "module/rset.h"
-#include "util/error.h"
 
 /* The R that hello gives does not show updates to the job's duration. */
 static double current_expiration (flux_t *h, flux_jobid_t id, const json_t *R)
@@ -70,4 +71,61 @@ int hello_job (flux_t *h, const flux_msg_t *msg, const char *text, void *arg)
     }
     json_decref (R);
     return rc;
+}
+
+static int confirm (struct sched *sched, flux_future_t *stream)
+{
+    json_int_t id;
+    const char *freed = NULL;
+    struct ids ranks = {0};
+    struct job *job;
+
+    if (flux_rpc_get_unpack (stream, "{s:I s?s}", "id", &id, "free", &freed) < 0
+        || (freed && ids_parse (&ranks, freed, NULL) < 0))
+        return -1;
+    if ((job = idmap_get (&sched->jobs, id))) {
+        job->confirmed = true;
+        if (freed)
+            jobs_release_ranks (sched, job, &ranks);
+    }
+    ids_free (&ranks);
+    return 0;
+}
+
+static int release_unconfirmed (struct sched *sched)
+{
+    struct job **gone = calloc (sched->jobs.count + 1, sizeof (*gone));
+    size_t count = 0;
+    size_t cursor = 0;
+    struct job *job;
+
+    if (!gone)
+        return -1;
+    while ((job = idmap_next (&sched->jobs, &cursor))) {
+        if (!job->confirmed)
+            gone[count++] = job;
+    }
+    while (count > 0)
+        jobs_release (sched, gone[--count]);
+    free (gone);
+    return 0;
+}
+
+int hello_again (struct sched *sched)
+{
+    flux_future_t *stream;
+    int code;
+
+    if (sched->jobs.count == 0)
+        return 0;
+    if (!(stream = flux_rpc_pack (sched->h, "job-manager.sched-hello",
+                                  FLUX_NODEID_ANY, FLUX_RPC_STREAMING, "{s:b}",
+                                  "partial-ok", 1)))
+        return -1;
+    while (confirm (sched, stream) == 0)
+        flux_future_reset (stream);
+    code = errno;
+    flux_future_destroy (stream);
+    errno = code;
+    return code == ENODATA ? release_unconfirmed (sched) : -1;
 }

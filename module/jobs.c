@@ -197,38 +197,70 @@ static void on_prioritize (flux_t *h, const flux_msg_t *msg, void *arg)
     }
 }
 
-/* Release the ranks of R, less any that have left the graph. */
-static int release_part (struct sched *sched,
-                         flux_jobid_t id,
-                         const json_t *R,
-                         mortise_error_t *error)
+/* What a running job holds. NULL for any other, which may have a reservation.
+ */
+static const mortise_placement_t *holding (const struct sched *sched,
+                                           const struct job *job)
 {
-    struct ids ranks = {0};
-    struct text list = {0};
+    if (!job || job->request)
+        return NULL;
+    return mortise_matcher_job (sched->matcher, job->id);
+}
+
+static int add_held_ranks (const struct sched *sched,
+                           const struct job *job,
+                           struct ids *ranks)
+{
+    const mortise_placement_t *placement = holding (sched, job);
     char *text;
-    int rc = rset_ranks (R, &ranks, error);
+    int rc;
 
-    for (size_t i = 0; i < ranks.ranges.count; i++) {
-        struct id_range range = ranks.ranges.at[i];
-
-        for (int64_t rank = range.first; rank <= range.last; rank++) {
-            if (inventory_node (sched, rank) == MORTISE_NO_VERTEX)
-                continue;
-            if (list.length > 0)
-                text_char (&list, ',');
-            text_int (&list, rank);
-        }
-    }
-    if (!(text = text_take (&list)))
-        rc = error_nomem (error);
-    else if (rc == 0 && *text)
-        rc = mortise_queue_release_ranks (sched->queue, id, text, error);
+    if (!placement)
+        return 0;
+    text = mortise_placement_ranks (placement);
+    rc = text ? rset_add_ranks (ranks, text, NULL) : -1;
     free (text);
-    ids_free (&ranks);
     return rc;
 }
 
-static void release (struct sched *sched, const struct job *job)
+/* The ids that are in both sets, as text to free(). */
+static char *list_common (const struct ids *some, const struct ids *others)
+{
+    struct text list = {0};
+
+    for (size_t i = 0; i < some->ranges.count; i++) {
+        struct id_range range = some->ranges.at[i];
+
+        for (int64_t id = range.first; id <= range.last; id++) {
+            if (!ids_has (others, id))
+                continue;
+            if (list.length > 0)
+                text_char (&list, ',');
+            text_int (&list, id);
+        }
+    }
+    return text_take (&list);
+}
+
+void jobs_release_ranks (struct sched *sched,
+                         const struct job *job,
+                         const struct ids *ranks)
+{
+    struct ids held = {0};
+    char *text = NULL;
+
+    if (add_held_ranks (sched, job, &held) < 0
+        || !(text = list_common (ranks, &held))
+        || (*text
+            && mortise_queue_release_ranks (sched->queue, job->id, text, NULL)
+                   < 0))
+        flux_log_error (sched->h, "job %ju: cannot release part",
+                        (uintmax_t)job->id);
+    free (text);
+    ids_free (&held);
+}
+
+void jobs_release (struct sched *sched, const struct job *job)
 {
     if (job->fenced.ranges.count == 0)
         (void)mortise_queue_release (sched->queue, job->id);
@@ -244,10 +276,10 @@ static void on_free (flux_t *h,
 {
     struct sched *sched = arg;
     const struct job *job;
+    struct ids ranks = {0};
     json_int_t id;
     json_t *R;
     int final;
-    mortise_error_t error;
 
     (void)unused;
     if (flux_request_unpack (msg, NULL, "{s:I s:o s:b}", "id", &id, "R", &R,
@@ -257,14 +289,14 @@ static void on_free (flux_t *h,
         return;
     }
     if (!(job = idmap_get (&sched->jobs, id)) || job->request)
-        flux_log (h, LOG_ERR, "sched.free: job %ju holds nothing",
-                  (uintmax_t)id);
-    else if (final)
-        release (sched, job);
-    else if (mortise_matcher_job (sched->matcher, id)
-             && release_part (sched, id, R, &error) < 0)
-        flux_log (h, LOG_ERR, "sched.free: job %ju: %s", (uintmax_t)id,
-                  error.text);
+        return; /* hello_again() has found it gone */
+    if (final)
+        jobs_release (sched, job);
+    else if (rset_ranks (R, &ranks, NULL) == 0)
+        jobs_release_ranks (sched, job, &ranks);
+    else
+        flux_log_error (h, "sched.free");
+    ids_free (&ranks);
     sched->inventory->graft_due = sched->inventory->nanswered > 0;
 }
 
@@ -276,33 +308,16 @@ const struct schedutil_ops jobs_ops = {
     .prioritize = on_prioritize,
 };
 
-/* What a running job holds. NULL for any other, which may have a reservation.
- */
-static const mortise_placement_t *holding (const struct sched *sched,
-                                           const struct job *job)
-{
-    if (!job || job->request)
-        return NULL;
-    return mortise_matcher_job (sched->matcher, job->id);
-}
-
 int jobs_ranks (const struct sched *sched, struct ids *ranks)
 {
     size_t cursor = 0;
     const struct job *job;
-    int rc = 0;
 
-    while (rc == 0 && (job = idmap_next (&sched->jobs, &cursor))) {
-        const mortise_placement_t *placement = holding (sched, job);
-        char *text;
-
-        if (!placement)
-            continue;
-        text = mortise_placement_ranks (placement);
-        rc = text ? rset_add_ranks (ranks, text, NULL) : -1;
-        free (text);
+    while ((job = idmap_next (&sched->jobs, &cursor))) {
+        if (add_held_ranks (sched, job, ranks) < 0)
+            return -1;
     }
-    return rc;
+    return 0;
 }
 
 int jobs_expire (struct sched *sched,

@@ -10,6 +10,7 @@ struct job {
     flux_jobid_t id;
     const flux_msg_t *request; /* while it waits */
     bool annotated;
+    bool confirmed;    /* by the second hello */
     struct ids fenced; /* its ranks, if what it holds could not be booked */
 };
 
@@ -21,6 +22,14 @@ void jobs_listen (struct sched *sched);
 
 struct job *jobs_add (struct sched *sched, flux_jobid_t id);
 void jobs_destroy (struct sched *sched);
+
+/* Free all that a running job holds, and forget it; or free what it still holds
+ * of some ranks.
+ */
+void jobs_release (struct sched *sched, const struct job *job);
+void jobs_release_ranks (struct sched *sched,
+                         const struct job *job,
+                         const struct ids *ranks);
 
 /* Add the ranks in which running jobs hold anything. */
 int jobs_ranks (const struct sched *sched, struct ids *ranks);

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "module/config.h"
+#include "module/hello.h"
 #include "module/inventory.h"
 #include "module/jobs.h"
 #include "module/loop.h"
@@ -62,7 +63,8 @@ static int run (struct sched *sched, mortise_error_t *error)
     if (!(sched->loop = loop_create (sched))
         || flux_msg_handler_addvec (sched->h, methods, sched, &sched->handlers)
                < 0
-        || schedutil_ready (sched->util, "unlimited", NULL) < 0)
+        || schedutil_ready (sched->util, "unlimited", NULL) < 0
+        || hello_again (sched) < 0 || sched->failed)
         return failed ("start scheduling", error);
     if (flux_reactor_run (flux_get_reactor (sched->h), 0) < 0)
         return failed ("go on scheduling", error);

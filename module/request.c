@@ -19,12 +19,12 @@ static bool has_value (const json_t *object, const char *key, const char *value)
     return actual && strcmp (actual, value) == 0;
 }
 
+/* Of a core or a GPU, the unit "m" is a thousandth; of a pool, a MiB. */
 static bool is_pool (const json_t *leaf)
 {
-    const char *unit = json_string_value (json_object_get (leaf, "unit"));
-
-    return has_value (leaf, "type", "memory")
-           || (unit && unit_bytes (unit) > 0);
+    if (has_value (leaf, "type", "core") || has_value (leaf, "type", "gpu"))
+        return false;
+    return has_value (leaf, "type", "memory") || json_object_get (leaf, "unit");
 }
 
 static bool is_share (const json_t *leaf)

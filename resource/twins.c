@@ -86,6 +86,18 @@ static int pair_root (struct twins *twins,
     return pair (twins, root, found, error);
 }
 
+/* Brokers may share a host: a namesake that is given a new rank is new too. */
+static bool has_new_rank (const struct twins *twins, mortise_vertex_t added)
+{
+    const mortise_graph_t *addition = twins->addition;
+    const struct holder *node = &addition->holders[vertex_holder (added)];
+
+    return node->rank >= 0 && !node->default_rank
+           && mortise_graph_node (addition, node->rank) == added
+           && mortise_graph_node (twins->graph, node->rank)
+                  == MORTISE_NO_VERTEX;
+}
+
 static int pair_child (struct twins *twins,
                        const struct twin *parent,
                        uint32_t subsystem,
@@ -96,7 +108,7 @@ static int pair_child (struct twins *twins,
 
     if (find_namesake (twins, parent, subsystem, child, &found) < 0)
         return error_nomem (error);
-    if (found != MORTISE_NO_VERTEX)
+    if (found != MORTISE_NO_VERTEX && !has_new_rank (twins, child))
         return pair (twins, child, found, error);
     twins->novel = true;
     return 0;

@@ -29,7 +29,7 @@ test_expect_success 'the graph is refused in an unknown format' '
 '
 
 test_expect_success 'memory limits how many jobs run at once' '
-    hold_memory 14 --cc=1-4 >running &&
+    for i in 1 2 3 4; do hold_memory 14 || return 1; done >running &&
     fifth=$(hold_memory 14) &&
     for job in $(cat running); do await $job start || return 1; done &&
     waits $fifth &&
@@ -126,7 +126,7 @@ test_expect_success 'impossible jobs are denied, and stall nothing' '
     is_denied $(hold_memory 33) memory &&
     is_denied $(hold --requires=absent) "" &&
     is_denied $(hold --resources-shape="slot/memory=1{unit:GiB}") "no core" &&
-    flux run true
+    flux run -o cpu-affinity=off true
 '
 
 test_expect_success 'shares are denied by name' '
@@ -140,7 +140,7 @@ test_expect_success 'feasibility refuses a job at submission' '
     configure "ingest.validator.plugins = [\"feasibility\"]" &&
     test_must_fail hold_memory 33 2>err &&
     grep memory err &&
-    flux run true
+    flux run -o cpu-affinity=off true
 '
 
 test_done

@@ -19,7 +19,7 @@ refuses() {
 lands_on() {
     rank=$1
     shift
-    test "$(flux run "$@" flux getattr rank)" = "$rank"
+    test "$(flux run -o cpu-affinity=off "$@" flux getattr rank)" = "$rank"
 }
 
 test_expect_success 'a bad value fails the load, with its cause' '
@@ -68,9 +68,9 @@ test_expect_success "Fluxion's match policy is honoured unless we have one" '
 
 test_expect_success "Fluxion's queue policy is taken up while jobs wait" '
     hold -n12 -t10m &&
-    hold -n16 -t10m &&
+    waits $(hold -n16 -t10m) &&
     short=$(hold -t1m) &&
-    waits $short &&
+    eventually stats_show ".jobs.pending == 2" &&
     configure "[sched-fluxion-qmanager]" "queue-policy = \"easy\"" \
         "queue-params.queue-depth = 8" &&
     await $short start &&
@@ -117,7 +117,7 @@ test_expect_success 'two queues get a node each' '
 test_expect_success 'the backlog of one does not block the other' '
     hold -q batch -n6 -t10m &&
     hold -q batch -n8 -t10m &&
-    blocked=$(hold -q batch -t1m) &&
+    hold -q batch -t1m &&
     job=$(hold -q debug -n6 -t10m) &&
     await $job start &&
     flux job info $job R >out &&
@@ -127,7 +127,6 @@ test_expect_success 'the backlog of one does not block the other' '
 test_expect_success 'each has its own policy, which a virtual queue shares' '
     hold -q debug -n8 -t10m &&
     await $(hold -q rush -t1m) start &&
-    waits $blocked &&
     stats_show ".queues | map_values(.pending) == {batch: 2, debug: 1}" &&
     end_jobs
 '

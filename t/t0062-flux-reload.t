@@ -40,7 +40,7 @@ test_expect_success 'a job that is partly released frees the memory of a rank' '
     echo "test \$(flux getattr rank) = 0 || exec sleep 600" >housekeeping &&
     configure "[job-manager.housekeeping]" "release-after = \"0\"" \
         "command = [\"sh\", \"$PWD/housekeeping\"]" &&
-    flux run --resources-shape="node=2/slot/[core;memory=30{unit:GiB}]" true &&
+    flux run -o cpu-affinity=off --resources-shape="node=2/slot/[core;memory=30{unit:GiB}]" true &&
     job=$(hold_memory 30) &&
     await $job start &&
     listed $job ".ranks == \"0\""
@@ -73,9 +73,9 @@ test_expect_success 'a nested instance has its own share and no more' '
     cat >script <<-\EOF &&
 	#!/bin/sh
 	flux module load sched-mortise &&
-	flux run --resources-shape="slot/[core=2;memory=6{unit:GiB}]" true &&
-	! flux run --resources-shape="slot/[core;memory=7{unit:GiB}]" true &&
-	! flux run -n3 true
+	flux run -o cpu-affinity=off --resources-shape="slot/[core=2;memory=6{unit:GiB}]" true &&
+	! flux run -o cpu-affinity=off --resources-shape="slot/[core;memory=7{unit:GiB}]" true &&
+	! flux run -o cpu-affinity=off -n3 true
 	EOF
     await $(hold_memory 14) start &&
     job=$(flux batch --output=nested -o cpu-affinity=off \

@@ -39,11 +39,13 @@ test_expect_success 'a drained rank is asked, so its jobs keep their memory' '
 '
 
 test_expect_success 'when the instance shrinks, what no longer fits is denied' '
-    await $(hold --requires=rank:0) start &&
+    job=$(hold --requires=rank:0) &&
+    await $job start &&
     wide=$(hold -N3 -n24) &&
     waits $wide &&
     flux overlay disconnect 2 &&
     is_denied $wide "" &&
+    flux cancel $job &&
     await $(hold -N2) start &&
     end_jobs
 '

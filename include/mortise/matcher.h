@@ -74,7 +74,8 @@ MORTISE_EXPORT int mortise_matcher_set_property (mortise_matcher_t *matcher,
 /* Rebuild the graph with the vertices and edges of 'addition'. Those whose
  * paths exist are the same vertices, and keep their attributes; if that is all
  * of them, nothing happens. A new node whose rank was left to default gets an
- * unused one if that is taken.
+ * unused one if that is taken. A node that is given an unused rank is new,
+ * whatever its path.
  *
  * Jobs carry over, and one that holds a vertex whole gets what is attached
  * beneath it. Placements from before stay readable, but cannot be booked. Fails
