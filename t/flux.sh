@@ -58,6 +58,7 @@ if test -z "$MORTISE_TEST_INSTANCE"; then
     export FLUX_MODULE_PATH_PREPEND="$MORTISE_BUILD_DIR/module/.libs"
     export FLUX_SCHED_MODULE=none
     export FLUX_IPADDR_INTERFACE=lo # for nested instances of several nodes
+    export FLUX_URI_RESOLVE_LOCAL=t FLUX_SSH=false # never reach a job by ssh
     unset FLUX_URI
     flux start --test-size="${flux_size:-2}" --test-exit-mode=leader \
         -Slog-stderr-level=2 sh "$0" "$@"

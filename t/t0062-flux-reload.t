@@ -11,6 +11,14 @@ reload() {
         eventually stats_show ".running == $1 and .jobs.pending == $2"
 }
 
+# batch OPTION...: run the file 'script' in a nested instance.
+batch() {
+    job=$(flux batch --output=nested -o cpu-affinity=off "$@" script) &&
+        await "$job" clean &&
+        cat nested &&
+        flux job status "$job"
+}
+
 test_expect_success "another scheduler's jobs are taken up" '
     flux module load sched-simple &&
     first=$(hold -n16) &&
@@ -78,31 +86,26 @@ test_expect_success 'a nested instance has its own share and no more' '
 	! flux run -o cpu-affinity=off -n3 true
 	EOF
     await $(hold_memory 14) start &&
-    job=$(flux batch --output=nested -o cpu-affinity=off \
-        --resources-shape="slot/[core=2;memory=6{unit:GiB}]" script) &&
-    await $job clean &&
-    cat nested &&
-    flux job status $job &&
+    batch --resources-shape="slot/[core=2;memory=6{unit:GiB}]" &&
     end_jobs
 '
 
-test_expect_success "jobs end with their instance, even after it is extended" '
-    outer=$(flux alloc --bg -n1 -t10m -o cpu-affinity=off) &&
-    (
-        FLUX_URI=$(flux uri --local $outer) && export FLUX_URI &&
-        flux module load sched-mortise &&
-        job=$(hold) &&
-        await $job start &&
-        end=$(flux kvs get resource.R | jq .execution.expiration) &&
-        eventually listed $job "(.expiration // 0) - $end | fabs < 1" &&
-        flux --parent update --wait $outer duration=20m &&
-        flux kvs eventlog wait-event resource.eventlog resource-update &&
-        flux cancel $job &&
-        job=$(hold) &&
-        await $job start &&
-        eventually listed $job "(.expiration // 0) - $end - 600 | fabs < 1"
-    ) &&
-    end_jobs
+test_expect_success 'jobs end with their instance, even after it is extended' '
+    cat >script <<-\EOF &&
+	#!/bin/sh -e
+	ends_with_instance() {
+	    flux run -o cpu-affinity=off true
+	    flux job info $(flux job last) R |
+	        jq -e ".execution.expiration - $end - $1 | fabs < 1"
+	}
+	flux module load sched-mortise
+	end=$(flux kvs get resource.R | jq .execution.expiration)
+	ends_with_instance 0
+	flux --parent update --wait $(flux getattr jobid) duration=20m
+	flux kvs eventlog wait-event resource.eventlog resource-update
+	ends_with_instance 600
+	EOF
+    batch -n1 -t10m
 '
 
 test_done
