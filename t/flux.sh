@@ -113,9 +113,9 @@ waits() {
 
 # is_denied JOB PATTERN
 is_denied() {
-    await "$1" exception >exception &&
-        cat exception &&
-        grep -q "type=\"alloc\".*$2" exception
+    await "$1" exception >denial &&
+        cat denial &&
+        grep -q "type=\"alloc\".*$2" denial
 }
 
 # stats_show FILTER: whether the module's statistics meet a jq filter.
