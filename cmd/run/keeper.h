@@ -1,0 +1,49 @@
+/* The process that looks after commands, and outlives the one the user knows.
+ *
+ * Nothing can be done about SIGKILL from within, so mortise run is two
+ * processes. The first only relays signals and the exit status. The second, the
+ * keeper, does the work, adopts its commands' orphans, and hears of the first
+ * one's death as one more signal.
+ */
+
+#ifndef CMD_RUN_KEEPER_H
+#define CMD_RUN_KEEPER_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+enum {
+    KEEPER_SIGNALED = 128 /* plus the signal, as an exit status */
+};
+
+struct keeper {
+    int relay;          /* signals from the first process */
+    int children;       /* readable when one has ended */
+    sigset_t mask;      /* what commands start with */
+    bool from_terminal; /* the last signal went to our whole process group */
+};
+
+/* Returns only in the keeper, whose exit status becomes that of mortise. No
+ * signal interrupts it, so first read any input that may be slow. Call this
+ * before opening a state or a history.
+ */
+int keeper_start (struct keeper *keeper);
+
+/* Seconds on a clock that is never set. */
+double keeper_now (void);
+
+/* Sleep until a child ends, 'fd' (or -1) is readable, or keeper_now() reaches
+ * 'deadline' (or INFINITY). Returns 0, or a signal that mortise has received:
+ * HUP, INT, QUIT, TERM, USR1, USR2, or from its death onwards KILL.
+ */
+int keeper_wait (struct keeper *keeper, int fd, double deadline);
+
+/* Send a signal to all the keeper's descendants. */
+void keeper_signal_all (int signo);
+
+/* Kill all its descendants, and wait until they are gone. Do so before giving
+ * back what they ran on. It costs one system call if there are none.
+ */
+void keeper_sweep (void);
+
+#endif
