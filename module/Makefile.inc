@@ -6,6 +6,12 @@ dist_fluxmodprobe_DATA = module/modprobe.d/mortise.toml
 dist_fluxcliplugin_DATA = module/cli/mortise_mem.py
 dist_fluxcmd_SCRIPTS = module/cmd/flux-mortise-graph.py
 
+fluxshellplugin_LTLIBRARIES = module/shell/mortise-membind.la
+module_shell_mortise_membind_la_SOURCES = module/shell/membind.c
+module_shell_mortise_membind_la_LIBADD = $(FLUX_LIBS) -lflux-idset \
+	-lflux-hostlist $(JANSSON_LIBS)
+module_shell_mortise_membind_la_LDFLAGS = -module -avoid-version -shared
+
 # The module is linked with the shared library, as policy plugins are, so that
 # they reach the same copy of it.
 fluxmod_LTLIBRARIES = module/sched-mortise.la

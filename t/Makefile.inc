@@ -87,3 +87,6 @@ dist_check_SCRIPTS += t/t0060-flux-jobs.t
 dist_check_SCRIPTS += t/t0061-flux-config.t
 dist_check_SCRIPTS += t/t0062-flux-reload.t
 dist_check_SCRIPTS += t/t0063-flux-ranks.t
+dist_check_SCRIPTS += t/t0055-flux-mem.t
+dist_check_SCRIPTS += t/t0056-flux-membind.t
+dist_check_SCRIPTS += t/t0057-flux-default.t
