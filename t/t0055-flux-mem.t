@@ -70,25 +70,27 @@ test_expect_success 'a shape, which would discard the size, is refused' '
 
 test_expect_success 'jobs that ask for memory run' '
     flux module load sched-mortise &&
-    flux run -n2 -c2 --mem=4G echo ran >out &&
-    test_line_count = 2 out &&
-    flux run -N1 --exclusive --mem=1.5G true
+    flux run -o cpu-affinity=off -n2 -c2 --mem=4G echo ran >out &&
+    test "$(wc -l <out)" -eq 2 &&
+    flux run -o cpu-affinity=off -N1 --exclusive --mem=1.5G true
 '
 
-test_expect_success 'bulksubmit substitutes into the size' '
-    flux bulksubmit --wait --mem={}G true ::: 2 >id &&
-    flux job info "$(cat id)" jobspec >out &&
-    json_is ".resources[0].with[1].count" 2
+test_expect_success 'bulksubmit and --cc keep the size' '
+    flux bulksubmit --wait -o cpu-affinity=off --mem=2G true ::: a >ids &&
+    flux submit --wait -o cpu-affinity=off --mem=3G --cc=1 true >>ids &&
+    xargs -I ID flux job info ID jobspec <ids >out &&
+    json_is ".resources[0].with[1].count" "2 3"
 '
 
 test_expect_success 'a job waits for memory although cores are free' '
-    first=$(flux submit -n2 --mem=15G sleep inf) &&
+    first=$(hold -n2 --mem=15G) &&
     await "$first" start &&
-    second=$(flux submit --mem=4G true) &&
-    flux run --mem=512M true &&
-    test "$(flux jobs -no {state} "$second")" = SCHED &&
+    second=$(hold --mem=4G) &&
+    flux run -o cpu-affinity=off --mem=512M true &&
+    waits "$second" &&
     flux cancel "$first" &&
-    flux job status "$second"
+    await "$second" start &&
+    end_jobs
 '
 
 test_expect_success 'a job that asks for more than there is is denied' '

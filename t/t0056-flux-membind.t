@@ -62,7 +62,7 @@ test_expect_success 'a job that spans NUMA nodes is bound to them all' '
 '
 
 test_expect_success 'each rank follows its own grant' '
-    filler=$(flux submit --requires=rank:1 --mem=15G sleep inf) &&
+    filler=$(hold --requires=rank:1 --mem=15G) &&
     await "$filler" start &&
     test "$(chosen -N2 -n2 --mem=8G)" = "0:0 1:1"
 '
@@ -82,8 +82,7 @@ test_expect_success 'a nested instance binds by the same numbers' '
 '
 
 test_expect_success 'the scheduler unloads' '
-    flux cancel --all &&
-    flux queue idle &&
+    end_jobs &&
     flux module remove sched-mortise
 '
 

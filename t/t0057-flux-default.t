@@ -11,7 +11,7 @@ flux_size=1
 # schedulers OPTION...: those that a new instance loads, left to itself.
 schedulers() {
     env -u FLUX_SCHED_MODULE flux start --test-size=2 "$@" \
-        sh -c 'flux run true && flux module list' >modules &&
+        sh -c 'flux run -o cpu-affinity=off true && flux module list' >modules &&
         awk '/^sched-/ { print $1 }' modules | sort | paste -s -d ' '
 }
 
@@ -42,13 +42,13 @@ test_expect_success 'there is no graph without the module' '
 
 test_expect_success 'the graph is an outline by default' '
     flux module load sched-mortise &&
-    flux run true &&
+    flux run -o cpu-affinity=off true &&
     flux mortise-graph >idle &&
     grep numa1 idle
 '
 
 test_expect_success 'it shows the memory that a job holds' '
-    job=$(flux submit --resources-shape="slot/[core;memory=5{unit:GiB}]" sleep inf) &&
+    job=$(hold_memory 5) &&
     await "$job" start &&
     flux mortise-graph -F json >out &&
     json_is "[.. | objects | .free.memory? // empty] | min / 1073741824" 11 &&

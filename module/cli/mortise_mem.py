@@ -58,6 +58,11 @@ class MemoryPlugin(CLIPlugin):  # type: ignore
         super().__init__(prog, prefix=None)
         self.add_option("--mem", metavar="SIZE", help="Memory for each slot, such as 4GiB")
 
+    def preinit(self, args: Namespace) -> None:
+        # For bulksubmit and --cc, 'args' is a wrapper, and modify_jobspec()
+        # is given only what has been set on the wrapper itself.
+        args.mem = getattr(args, "mem", None)
+
     def modify_jobspec(self, args: Namespace, jobspec: Any) -> None:
         size = getattr(args, "mem", None)
         if size is None:
