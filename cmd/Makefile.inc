@@ -75,3 +75,5 @@ mortise_SOURCES += cmd/site/site.h
 mortise_SOURCES += cmd/site/values.c
 mortise_SOURCES += cmd/source.c
 mortise_SOURCES += cmd/source.h
+mortise_SOURCES += cmd/split.c
+mortise_SOURCES += cmd/split.h

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <mortise/placement.h>
+#include <stdlib.h>
 
 #include "cmd/report.h"
 #include "util/array.h"
@@ -49,6 +50,7 @@ static const struct answer_format {
     {"simple", NULL},           {"pretty_simple", NULL},  {"jgf", NULL},
     {"jgf_shorthand", NULL},    {"rlite", NULL},          {"rv1", NULL},
     {"rv1_nosched", NULL},      {"rv1_shorthand", NULL},  {"rv1_mortise", NULL},
+    {"rankfile", NULL},
 };
 
 const struct answer_format *answer_format_find (const char *name)
@@ -58,9 +60,30 @@ const struct answer_format *answer_format_find (const char *name)
             return &formats[i];
     report ("--format '%s': unknown format; try table, json or dot, or "
             "Fluxion's simple, pretty_simple, jgf, jgf_shorthand, rlite, rv1, "
-            "rv1_nosched or rv1_shorthand, or rv1_mortise",
+            "rv1_nosched or rv1_shorthand, or rv1_mortise or rankfile",
             name);
     return NULL;
+}
+
+/* Of the formats, only a rankfile cannot express every placement. */
+int answer_check (const struct answer *answer,
+                  const struct answer_format *format)
+{
+    mortise_error_t error;
+    char *text = NULL;
+    FILE *rehearsal;
+    size_t size;
+    int rc;
+
+    if (!answer->placement || strcmp (format->name, "rankfile") != 0)
+        return 0;
+    if (!(rehearsal = open_memstream (&text, &size)))
+        return fail_nomem ();
+    rc = mortise_placement_write (answer->placement, answer->id, format->name,
+                                  rehearsal, &error);
+    (void)fclose (rehearsal);
+    free (text);
+    return rc < 0 ? fail ("job %" PRIu64 ": %s", answer->id, error.text) : 0;
 }
 
 static int print_refusal (const struct answer *answer,

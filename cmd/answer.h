@@ -28,6 +28,10 @@ struct answer_format;
 const struct verdict *verdict_find (int code);
 
 const struct answer_format *answer_format_find (const char *name);
+
+/* Fail if the format cannot express the answer, while that is not too late. */
+int answer_check (const struct answer *answer,
+                  const struct answer_format *format);
 int answer_print (const struct answer *answer,
                   const struct answer_format *format);
 

@@ -12,12 +12,14 @@
 #include "cmd/report.h"
 #include "cmd/request.h"
 #include "cmd/source.h"
+#include "cmd/split.h"
 
 struct match {
     struct source source;
     struct requests requests;
     const char *policy;
     const char *format;
+    const char *split;
     bool reserve;
 
     mortise_matcher_t *matcher;
@@ -30,9 +32,11 @@ static const struct option_spec match_options[] = {
     {"policy", 'P', OPTION_WORD, AT (policy), "NAME",
      "numa (default), locality, low, a plugin, and more"},
     {"format", 'F', OPTION_WORD, AT (format), "NAME",
-     "table (default), json, dot, jgf, rv1 and more"},
+     "table (default), json, rankfile, dot, rv1 and more"},
     {"reserve", 0, OPTION_FLAG, AT (reserve), NULL,
      "book the earliest start when there is no room now"},
+    {"split", 0, OPTION_WORD, AT (split), "FOLDER",
+     "save each placement, and what is left, as a graph"},
     {0},
 };
 
@@ -79,6 +83,22 @@ static int place (struct match *match, const struct request *request)
     return 0;
 }
 
+/* The last steps that may fail without a trace. */
+static int prepare_output (const struct match *match,
+                           const struct answer_format *format)
+{
+    for (size_t i = 0; i < match->answers.count; i++)
+        if (answer_check (&match->answers.at[i], format) < 0)
+            return -1;
+    if (!match->split)
+        return 0;
+    if (match->reserve)
+        return fail ("--split and --reserve cannot be used together: the parts "
+                     "would overlap");
+    return split_write (match->split, match->matcher, match->answers.at,
+                        match->answers.count);
+}
+
 static enum status print_answers (const struct match *match,
                                   const struct answer_format *format)
 {
@@ -105,6 +125,8 @@ static enum status match_all (struct match *match)
     for (size_t i = 0; i < match->requests.list.count; i++)
         if (place (match, &match->requests.list.at[i]) < 0)
             return STATUS_INVALID;
+    if (prepare_output (match, format) < 0)
+        return STATUS_INVALID;
     return print_answers (match, format);
 }
 

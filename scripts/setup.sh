@@ -12,7 +12,8 @@ build_packages="autoconf automake libtool make gcc libc6-dev:glibc-devel pkgconf
     libjansson-dev:jansson-devel libyaml-dev:libyaml-devel
     libigraph-dev:igraph-devel libedit-dev:libedit-devel
     zlib1g-dev:zlib-ng-compat-devel"
-test_packages="libcmocka-dev:libcmocka-devel sharness jq"
+test_packages="libcmocka-dev:libcmocka-devel sharness jq
+    openmpi-bin:openmpi"
 
 jobs=$(nproc)
 

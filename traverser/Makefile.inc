@@ -44,6 +44,7 @@ libinternal_la_SOURCES += traverser/reserve.c
 libinternal_la_SOURCES += traverser/seal.c
 libinternal_la_SOURCES += traverser/search.c
 libinternal_la_SOURCES += traverser/search.h
+libinternal_la_SOURCES += traverser/subgraph.c
 libinternal_la_SOURCES += traverser/summary.c
 libinternal_la_SOURCES += traverser/summary.h
 libinternal_la_SOURCES += traverser/tape.c

@@ -17,6 +17,7 @@ libinternal_la_SOURCES += writers/listing.c
 libinternal_la_SOURCES += writers/listing.h
 libinternal_la_SOURCES += writers/nodes.c
 libinternal_la_SOURCES += writers/put.c
+libinternal_la_SOURCES += writers/rankfile.c
 libinternal_la_SOURCES += writers/ranks.c
 libinternal_la_SOURCES += writers/ranks.h
 libinternal_la_SOURCES += writers/record.c

@@ -13,6 +13,7 @@ enum format_flags {
     OF_FIND = 4,
     BY_ENTRIES = 8,  /* a placement is written from its entries */
     BY_LISTING = 16, /* or from its listing */
+    AS_RANKS = 32,   /* each slot must be able to run a process */
 
     OF_EITHER = OF_PLACEMENT | OF_FIND,
 };
@@ -27,6 +28,7 @@ static const struct format {
     {"dot", OF_GRAPH | OF_PLACEMENT | BY_ENTRIES, write_dot},
     {"json", OF_GRAPH, write_nodes},
     {"json", OF_PLACEMENT | BY_ENTRIES, write_slots},
+    {"rankfile", OF_PLACEMENT | BY_ENTRIES | AS_RANKS, write_rankfile},
     {"simple", OF_EITHER | BY_LISTING, write_simple},
     {"pretty_simple", OF_EITHER | BY_LISTING, write_pretty_simple},
     {"jgf", OF_GRAPH | OF_EITHER | BY_LISTING, write_jgf},
@@ -129,7 +131,8 @@ int mortise_placement_write (const mortise_placement_t *placement,
     };
     int rc = 0;
 
-    if (!row)
+    if (!row
+        || (row->flags & AS_RANKS && check_rankfile (placement, error) < 0))
         return -1;
     if (row->flags & BY_ENTRIES) {
         rc = mortise_placement_entries (placement);

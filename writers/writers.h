@@ -29,6 +29,7 @@ int write_jgf (const struct subject *subject, struct text *out);
 int write_graphml (const struct subject *subject, struct text *out);
 int write_table (const struct subject *subject, struct text *out);
 int write_slots (const struct subject *subject, struct text *out);
+int write_rankfile (const struct subject *subject, struct text *out);
 int write_simple (const struct subject *subject, struct text *out);
 int write_pretty_simple (const struct subject *subject, struct text *out);
 int write_jgf_shorthand (const struct subject *subject, struct text *out);
@@ -37,6 +38,10 @@ int write_rv1 (const struct subject *subject, struct text *out);
 int write_rv1_mortise (const struct subject *subject, struct text *out);
 int write_rv1_nosched (const struct subject *subject, struct text *out);
 int write_rv1_shorthand (const struct subject *subject, struct text *out);
+
+/* Fail with EINVAL, saying why, unless write_rankfile() can express it. */
+int check_rankfile (const mortise_placement_t *placement,
+                    mortise_error_t *error);
 
 /* Whether the vertex is itself marked down. */
 static inline bool holder_down (const struct holder *holder, uint32_t bit)

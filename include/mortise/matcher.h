@@ -184,6 +184,13 @@ MORTISE_EXPORT double mortise_matcher_available (
     mortise_vertex_t vertex,
     const char *type);
 
+/* A graph of what is up and that no job holds or has reserved, made as by
+ * mortise_placement_subgraph(). If that is nothing, it is the root alone.
+ */
+MORTISE_EXPORT mortise_graph_t *mortise_matcher_remainder (
+    const mortise_matcher_t *matcher,
+    mortise_error_t *error);
+
 /* The cores that the job may use, over all its nodes, if each node's are
  * divided among its running jobs in proportion to those that they hold, and
  * none gets more than its limit for each of its slots there. A reserved job has

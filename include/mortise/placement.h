@@ -32,6 +32,15 @@ MORTISE_EXPORT double mortise_placement_limit (
 MORTISE_EXPORT const mortise_graph_t *mortise_placement_graph (
     const mortise_placement_t *placement);
 
+/* A graph of the leaves that it holds and their ancestors, with their names,
+ * ids, ranks, status and properties. A pool that it has in part is that much
+ * smaller; a device or a chunk that it has in part is left out. The caller
+ * destroys the graph, which depends on nothing else.
+ */
+MORTISE_EXPORT mortise_graph_t *mortise_placement_subgraph (
+    const mortise_placement_t *placement,
+    mortise_error_t *error);
+
 /* The ranks of the nodes that it holds any of, as an idset. The caller frees
  * it.
  */
@@ -40,7 +49,9 @@ MORTISE_EXPORT char *mortise_placement_ranks (
 
 /* Write it in 'format': table, json, dot or rv1_mortise; or Fluxion's simple,
  * pretty_simple, jgf, jgf_shorthand, rlite, rv1, rv1_nosched or rv1_shorthand.
- * Formats that name the job use 'id'.
+ * Formats that name the job use 'id'. There is also Open MPI's rankfile, which
+ * fails with EINVAL, writing nothing, unless each slot has cores in one node
+ * whose name is a host name.
  */
 MORTISE_EXPORT int mortise_placement_write (
     const mortise_placement_t *placement,
