@@ -6,11 +6,13 @@
 
 #include "cmd/options.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "cmd/report.h"
 #include "util/array.h"
+#include "util/error.h"
 
 enum {
     HELP_COLUMN = 28
@@ -45,7 +47,7 @@ static void print_help (const struct command *command,
 static int append (struct words *list, const char *word)
 {
     if (array_reserve (list, 1) < 0)
-        return fail_nomem ();
+        return -1;
     list->at[list->count++] = word;
     return 0;
 }
@@ -75,23 +77,25 @@ static bool spells (const char *word,
 static int store (const struct option_spec *spec,
                   void *values,
                   const char *value,
-                  const char *next_word)
+                  const char *next_word,
+                  mortise_error_t *error)
 {
     void *member = (char *)values + spec->offset;
     int used = value ? 0 : 1;
 
     if (spec->kind == OPTION_FLAG) {
         if (value)
-            return fail ("--%s takes no value", spec->name);
+            return error_set (error, EINVAL, "--%s takes no value", spec->name);
         *(bool *)member = true;
         return 0;
     }
     if (!value && !(value = next_word))
-        return fail ("--%s needs a value: %s", spec->name, spec->argument);
+        return error_set (error, EINVAL, "--%s needs a value: %s", spec->name,
+                          spec->argument);
     if (spec->kind == OPTION_WORD)
         *(const char **)member = value;
     else if (append (member, value) < 0)
-        return -1;
+        return error_nomem (error);
     return used;
 }
 
@@ -108,27 +112,38 @@ static const struct option_group *find_option (const struct option_group *group,
     return NULL;
 }
 
-/* Take the option words[0], or each in a run of letters such as -de. Returns as
- * store() does.
- */
-static int take_option (const struct command *command,
-                        const struct option_group *groups,
-                        char **words)
+int options_take (const struct option_group *groups,
+                  const char *word,
+                  const char *next_word,
+                  mortise_error_t *error)
 {
     const struct option_group *group;
     const struct option_spec *spec;
-    bool is_long = words[0][1] == '-';
-    const char *name = words[0] + (is_long ? 2 : 1);
+    bool is_long = word[1] == '-';
+    const char *name = word + (is_long ? 2 : 1);
     const char *value;
 
     while ((group = find_option (groups, name, is_long, &spec, &value))) {
         if (is_long || spec->kind != OPTION_FLAG || !value)
-            return store (spec, group->values, value, words[1]);
-        store (spec, group->values, NULL, NULL);
+            return store (spec, group->values, value, next_word, error);
+        store (spec, group->values, NULL, NULL, error);
         name = value;
     }
-    return fail ("unknown option '%s'; try 'mortise %s --help'", words[0],
-                 command->name);
+    return error_set (error, ENOENT, "unknown option '%.80s'", word);
+}
+
+static int take_option (const struct command *command,
+                        const struct option_group *groups,
+                        char **words)
+{
+    mortise_error_t error;
+    int used = options_take (groups, words[0], words[1], &error);
+
+    if (used >= 0)
+        return used;
+    if (errno == ENOENT)
+        return fail ("%s; try 'mortise %s --help'", error.text, command->name);
+    return fail ("%s", error.text);
 }
 
 static int take_operand (const struct command *command,
@@ -138,7 +153,7 @@ static int take_operand (const struct command *command,
     if (!operands)
         return fail ("unexpected argument '%s'; try 'mortise %s --help'", word,
                      command->name);
-    return append (operands, word);
+    return append (operands, word) < 0 ? fail_nomem () : 0;
 }
 
 bool options_parse (const struct command *command,

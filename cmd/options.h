@@ -7,6 +7,7 @@
 #ifndef CMD_OPTIONS_H
 #define CMD_OPTIONS_H
 
+#include <mortise/base.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -54,5 +55,14 @@ bool options_parse (const struct command *command,
                     char **argv,
                     struct words *operands,
                     enum status *status);
+
+/* Take one option, or each in a run of letters such as -de, without printing.
+ * 'word' is a dash and more; 'next_word' may be NULL. Returns how many further
+ * words it used, or -1: with ENOENT if the option is unknown.
+ */
+int options_take (const struct option_group *groups,
+                  const char *word,
+                  const char *next_word,
+                  mortise_error_t *error);
 
 #endif
