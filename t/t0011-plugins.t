@@ -1,6 +1,6 @@
 #!/bin/sh
 
-test_description='Policy plugins, built against an installed library'
+test_description='Policy plugins and a scheduler, built against an installed library'
 
 top=$(cd "$(dirname "$0")/.." && pwd)
 export top
@@ -49,6 +49,34 @@ test_expect_success 'the examples build against what is installed' '
         sed "s|^$stage||; s|^|$stage|")" &&
     build "$top/examples/spread.c" spread.so &&
     build "$top/examples/coolest.c" coolest.so
+'
+
+# A program must bring the sanitizers that its library was built with.
+export sanitize=
+if nm -D "$MORTISE_BUILD_DIR/.libs/libmortise.so" | grep -q __asan; then
+    sanitize=-fsanitize=address,undefined
+fi
+
+test_expect_success 'the scheduler pins, shares, retries and gives up' '
+    cc $sanitize "$top/examples/scheduler.c" \
+        $(pkg-config --cflags --libs mortise) -o scheduler &&
+    "$MORTISE_BUILD_DIR/examples/scheduler" >built &&
+    LD_LIBRARY_PATH=$(dirname "$PKG_CONFIG_PATH") ./scheduler >out &&
+    test_cmp built out &&
+    grep "^rank 2 has 4 cores and 0 GPUs" out &&
+    grep "node2  *2-3  *2 core" out &&
+    grep "^0-3 .*1 core, 0.5 gpu" out &&
+    sed -n "s/ fit: .*/ fit/; / s: /p" out >events &&
+    cat >expected <<-EOF &&
+	0 s: database starts
+	0 s: train starts
+	0 s: giant can never fit
+	30 s: train ends
+	30 s: render starts
+	40 s: render ends
+	100 s: database ends
+	EOF
+    test_cmp expected events
 '
 
 test_expect_success 'the manual shows spread.c as it is' '
