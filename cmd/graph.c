@@ -1,21 +1,39 @@
 /* mortise graph: show the resources. */
 
 #include <mortise/graph.h>
+#include <mortise/matcher.h>
 
 #include "cmd/report.h"
 #include "cmd/source.h"
 
 struct output {
     const char *format;
+    bool only_free;
 };
 
 static const struct option_spec output_options[] = {
     {"format", 'F', OPTION_WORD, offsetof (struct output, format), "NAME",
      "tree (default), dot, json, jgf, graphml or rv1"},
+    {"free", 0, OPTION_FLAG, offsetof (struct output, only_free), NULL,
+     "only what is free, as a cluster of its own"},
     {0},
 };
 
-static enum status show (struct source *source, const char *format)
+static int write_free (const mortise_graph_t *graph,
+                       const char *format,
+                       mortise_error_t *error)
+{
+    mortise_matcher_t *matcher = mortise_matcher_create (graph, NULL, error);
+    mortise_graph_t *rest =
+        matcher ? mortise_matcher_remainder (matcher, error) : NULL;
+    int rc = rest ? mortise_graph_write (rest, format, stdout, error) : -1;
+
+    mortise_graph_destroy (rest);
+    mortise_matcher_destroy (matcher);
+    return rc;
+}
+
+static enum status show (struct source *source, const struct output *output)
 {
     mortise_graph_t *graph = source_load (source);
     enum status status = STATUS_DONE;
@@ -23,7 +41,10 @@ static enum status show (struct source *source, const char *format)
 
     if (!graph)
         return STATUS_INVALID;
-    if (mortise_graph_write (graph, format, stdout, &error) < 0) {
+    if ((output->only_free
+             ? write_free (graph, output->format, &error)
+             : mortise_graph_write (graph, output->format, stdout, &error))
+        < 0) {
         report ("%s", error.text);
         status = STATUS_INVALID;
     }
@@ -43,7 +64,7 @@ static enum status run (int argc, char **argv)
     enum status status;
 
     if (options_parse (&graph_command, groups, argc, argv, NULL, &status))
-        status = show (&source, output.format);
+        status = show (&source, &output);
     source_free (&source);
     return status;
 }

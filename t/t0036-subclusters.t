@@ -119,7 +119,9 @@ test_expect_success 'what is down, or beneath what is, is not free' '
         whole.json >down.json &&
     exits 0 match -L down.json --split down slot/gpu &&
     has down/free.json node .rank "2 4 5" &&
-    has down/free.json core .id "1 2 3 4 5 6 7"
+    has down/free.json core .id "1 2 3 4 5 6 7" &&
+    mortise graph -L down.json --free -F jgf >up.json &&
+    adds_up up.json down
 '
 
 test_expect_success 'a leaf with two parents brings only the one it was reached by' '
