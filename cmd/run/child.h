@@ -53,4 +53,7 @@ struct child_end {
  */
 bool child_reap (struct child_end *end);
 
+/* Likewise, but leaving its group be. */
+bool child_collect (struct child_end *end);
+
 #endif

@@ -15,6 +15,9 @@ struct host {
     struct cgroup cgroup;
 };
 
+/* The property of a discovered node that says how its GPUs were numbered. */
+#define HOST_GPU_ORDER "cuda_device_order"
+
 /* Some cores, and the OS's numbers for their threads. */
 struct cores {
     hwloc_bitmap_t cpus;
@@ -30,9 +33,7 @@ void host_free (struct host *host);
  */
 mortise_graph_t *host_discover (void);
 
-/* The variable through which hwloc is told to describe another machine, on
- * which nothing can be bound; or NULL.
- */
+/* What the environment tells hwloc to take for this machine, or NULL. */
 const char *host_stand_in (void);
 
 /* Add to 'set' the devices of a kind that a placement has. */
@@ -44,6 +45,16 @@ int host_devices (const mortise_placement_t *placement,
 int host_core_cpus (const mortise_graph_t *graph,
                     mortise_vertex_t core,
                     hwloc_bitmap_t set);
+
+/* The variable that lists which GPUs of this one's vendor may be used, or NULL;
+ * and this one's number there.
+ */
+const char *host_gpu_variable (const mortise_graph_t *graph,
+                               mortise_vertex_t gpu);
+int64_t host_gpu_index (const mortise_graph_t *graph, mortise_vertex_t gpu);
+
+#define HOST_CUDA_GPUS "CUDA_VISIBLE_DEVICES"
+#define HOST_ROCR_GPUS "ROCR_VISIBLE_DEVICES"
 
 /* How much of 'type' a placement holds, and in how many slots. */
 double host_amount (const mortise_placement_t *placement, const char *type);

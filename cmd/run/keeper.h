@@ -38,6 +38,9 @@ double keeper_now (void);
  */
 int keeper_wait (struct keeper *keeper, int fd, double deadline);
 
+/* Whether it has no child, living or yet to be collected. */
+bool keeper_alone (void);
+
 /* Send a signal to all the keeper's descendants. */
 void keeper_signal_all (int signo);
 

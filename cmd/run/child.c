@@ -1,0 +1,178 @@
+/* posix_spawn() cannot bind or limit a process, and fork() copies the keeper.
+ * So all is worked out beforehand, and then applied after vfork(). That is safe
+ * because the keeper is suspended meanwhile, and has no signal handlers.
+ */
+
+#include "cmd/run/child.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cmd/report.h"
+#include "cmd/run/environment.h"
+
+struct launch {
+    const struct child *child;
+    const struct host *host;
+    const struct keeper *keeper;
+    pid_t parent;
+    hwloc_bitmap_t cpus;
+    hwloc_bitmap_t nodes;
+    double limit_bytes;
+    struct environment environment;
+
+    /* The new process leaves word here if it fails. */
+    const char *volatile failure;
+    volatile int cause;
+};
+
+static int prepare (struct launch *launch)
+{
+    const struct child *child = launch->child;
+    const struct host *host = launch->host;
+
+    if (!(launch->cpus = hwloc_bitmap_alloc ())
+        || !(launch->nodes = hwloc_bitmap_alloc ()))
+        return fail_nomem ();
+    if (host_devices (child->placement, MORTISE_DEVICE_CPU, launch->cpus) < 0
+        || host_devices (child->placement, MORTISE_DEVICE_NUMA, launch->nodes)
+               < 0)
+        return -1;
+    if (hwloc_bitmap_and (launch->cpus,
+                          child->cores ? child->cores->cpus : launch->cpus,
+                          host->cpus)
+            < 0
+        || hwloc_bitmap_and (launch->nodes, launch->nodes, host->nodes) < 0)
+        return fail_nomem ();
+    launch->limit_bytes = mortise_placement_limit (child->placement, "memory")
+                          * host_slots (child->placement);
+    return environment_make (&launch->environment, child);
+}
+
+/* Memory is bound loosely, so that a full domain spills over instead of killing
+ * the command. Containers often forbid even that, which is no reason to stop.
+ */
+static int bind_self (const struct launch *launch)
+{
+    hwloc_topology_t topology = launch->host->topology;
+
+    if (!hwloc_bitmap_iszero (launch->nodes))
+        hwloc_set_membind (topology, launch->nodes, HWLOC_MEMBIND_BIND,
+                           HWLOC_MEMBIND_THREAD | HWLOC_MEMBIND_BYNODESET);
+    if (hwloc_bitmap_iszero (launch->cpus))
+        return 0;
+    return hwloc_set_cpubind (topology, launch->cpus, HWLOC_CPUBIND_THREAD);
+}
+
+/* RLIMIT_AS would count the address space that runtimes merely set aside. */
+static int limit_self (double bytes)
+{
+    struct rlimit limit;
+
+    if (bytes <= 0)
+        return 0;
+    if (getrlimit (RLIMIT_DATA, &limit) < 0)
+        return -1;
+    if (bytes < (double)limit.rlim_max)
+        limit.rlim_max = (rlim_t)bytes;
+    if (limit.rlim_cur > limit.rlim_max)
+        limit.rlim_cur = limit.rlim_max;
+    return setrlimit (RLIMIT_DATA, &limit);
+}
+
+/* Returns what could not be done, or NULL. */
+static const char *settle (const struct launch *launch)
+{
+    const struct child *child = launch->child;
+
+    if (prctl (PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid () != launch->parent)
+        return "cannot tie the command to its keeper";
+    if (child->own_group && setpgid (0, 0) < 0)
+        return "cannot make a process group";
+    for (int fd = 0; fd < (int)ARRAY_SIZE (child->streams); fd++)
+        if (child->streams[fd] && dup2 (child->streams[fd], fd) < 0)
+            return "cannot redirect the command";
+    if (bind_self (launch) < 0)
+        return "cannot bind the command to its CPUs";
+    if (limit_self (launch->limit_bytes) < 0)
+        return "cannot limit the command's memory";
+    return NULL;
+}
+
+static _Noreturn void execute (struct launch *launch)
+{
+    const char *const *argv = launch->child->argv;
+    const char *failure = settle (launch);
+
+    if (!failure) {
+        sigprocmask (SIG_SETMASK, &launch->keeper->mask, NULL);
+        execvpe (argv[0], (char *const *)argv,
+                 (char *const *)launch->environment.variables.at);
+    }
+    launch->cause = errno;
+    launch->failure = failure ? failure : argv[0];
+    _exit (!failure && errno == ENOENT ? CHILD_NOT_FOUND
+                                       : CHILD_NOT_EXECUTABLE);
+}
+
+static pid_t spawn (struct launch *launch)
+{
+    pid_t pid = vfork ();
+
+    if (pid == 0)
+        execute (launch); // NOLINT(clang-analyzer-unix.Vfork)
+    if (pid < 0)
+        return fail_errno ("cannot start a process");
+    if (launch->failure)
+        report ("%s: %s", launch->failure, strerror (launch->cause));
+    return pid;
+}
+
+pid_t child_start (const struct child *child,
+                   const struct host *host,
+                   const struct keeper *keeper)
+{
+    struct launch launch = {
+        .child = child, .host = host, .keeper = keeper, .parent = getpid ()};
+    pid_t pid = prepare (&launch) < 0 ? -1 : spawn (&launch);
+
+    environment_free (&launch.environment);
+    hwloc_bitmap_free (launch.cpus);
+    hwloc_bitmap_free (launch.nodes);
+    return pid;
+}
+
+static bool collect (pid_t pid, struct child_end *end)
+{
+    struct rusage usage;
+    int status;
+
+    if ((end->pid = wait4 (pid, &status, WNOHANG, &usage)) <= 0)
+        return false;
+    end->signo = WIFSIGNALED (status) ? WTERMSIG (status) : 0;
+    end->status =
+        end->signo ? KEEPER_SIGNALED + end->signo : WEXITSTATUS (status);
+    end->peak_bytes = (int64_t)usage.ru_maxrss * 1024;
+    return true;
+}
+
+bool child_collect (struct child_end *end)
+{
+    return collect (-1, end);
+}
+
+/* Until it is collected, its number cannot pass to another group. */
+bool child_reap (struct child_end *end)
+{
+    siginfo_t info = {0};
+
+    if (waitid (P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0
+        || info.si_pid == 0)
+        return false;
+    kill (-info.si_pid, SIGKILL);
+    return collect (info.si_pid, end);
+}

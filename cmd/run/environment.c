@@ -1,0 +1,199 @@
+/* Our own variables are borrowed, not copied: this is done for every task. */
+
+#include "cmd/run/environment.h"
+
+#include <mortise/mortise.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cmd/report.h"
+#include "util/idset.h"
+#include "util/quantity.h"
+#include "util/text.h"
+
+/* The GPUs of a placement, listed for each vendor's runtime. */
+struct gpus {
+    struct ids held;
+    struct ids cuda;
+    struct ids rocr;
+};
+
+/* Remove the variable that 'text', "NAME" or "NAME=value", names. */
+static void unset (struct environment *environment, const char *text)
+{
+    const char **at = environment->variables.at;
+    size_t length = strcspn (text, "=");
+    size_t kept = 0;
+
+    for (size_t i = 0; i < environment->variables.count; i++)
+        if (strncmp (at[i], text, length) != 0 || at[i][length] != '=')
+            at[kept++] = at[i];
+    environment->variables.count = kept;
+}
+
+static int append (struct environment *environment, const char *variable)
+{
+    if (array_reserve (&environment->variables, 1) < 0)
+        return -1;
+    environment->variables.at[environment->variables.count++] = variable;
+    return 0;
+}
+
+static int set (struct environment *environment, const char *variable)
+{
+    unset (environment, variable);
+    return append (environment, variable);
+}
+
+/* Ends the text's life. */
+static int set_text (struct environment *environment, struct text *text)
+{
+    char *variable = text_take (text);
+
+    if (!variable || array_reserve (&environment->made, 1) < 0) {
+        free (variable);
+        return -1;
+    }
+    environment->made.at[environment->made.count++] = variable;
+    return set (environment, variable);
+}
+
+/* The runtimes understand no ranges. */
+static int set_list (struct environment *environment,
+                     const char *name,
+                     const struct ids *indexes)
+{
+    struct text text = {0};
+
+    text_printf (&text, "%s=", name);
+    for (int64_t i = 0; i < ids_count (indexes); i++) {
+        if (i > 0)
+            text_char (&text, ',');
+        text_int (&text, ids_nth (indexes, i));
+    }
+    return set_text (environment, &text);
+}
+
+static int set_threads (struct environment *environment,
+                        const struct child *child)
+{
+    int64_t milli = (int64_t)(host_amount (child->placement, "core") * MILLI);
+    int64_t count = (milli + MILLI - 1) / MILLI;
+    struct text text = {0};
+
+    if (child->cores)
+        count = child->cores->count;
+    text_put (&text, "OMP_NUM_THREADS=");
+    text_int (&text, count > 0 ? count : 1);
+    return set_text (environment, &text);
+}
+
+static int list_gpu (const mortise_graph_t *graph,
+                     mortise_vertex_t gpu,
+                     void *arg)
+{
+    struct gpus *gpus = arg;
+    const char *variable = host_gpu_variable (graph, gpu);
+    int64_t index = host_gpu_index (graph, gpu);
+
+    if (!variable || index < 0
+        || !ids_has (&gpus->held, mortise_vertex_id (graph, gpu)))
+        return 0;
+    return ids_add (strcmp (variable, HOST_CUDA_GPUS) == 0 ? &gpus->cuda
+                                                           : &gpus->rocr,
+                    index, index);
+}
+
+static int find_gpus (struct gpus *gpus, const mortise_placement_t *placement)
+{
+    const mortise_graph_t *graph = mortise_placement_graph (placement);
+    int count = mortise_placement_entries (placement);
+    int result = count < 0 ? -1 : 0;
+
+    for (int i = 0; i < count && result == 0; i++) {
+        char *text = mortise_entry_ids (placement, i, "gpu");
+        struct ids ids = {0};
+
+        if (!text || ids_parse (&ids, text, NULL) < 0
+            || ids_add_all (&gpus->held, &ids) < 0)
+            result = -1;
+        ids_free (&ids);
+        free (text);
+    }
+    if (result < 0 || ids_count (&gpus->held) == 0)
+        return result;
+    return mortise_graph_walk (graph, mortise_graph_root (graph, NULL), "gpu",
+                               list_gpu, gpus);
+}
+
+/* Indexes mean something only in the order in which they were found. */
+static int set_gpu_order (const mortise_graph_t *graph,
+                          mortise_vertex_t node,
+                          void *arg)
+{
+    const char *order = mortise_vertex_property (graph, node, HOST_GPU_ORDER);
+    struct text text = {0};
+
+    if (!order)
+        return 0;
+    text_printf (&text, "CUDA_DEVICE_ORDER=%s", order);
+    return set_text (arg, &text);
+}
+
+static int set_gpus (struct environment *environment,
+                     const struct gpus *gpus,
+                     const mortise_graph_t *graph)
+{
+    if (set_list (environment, HOST_CUDA_GPUS, &gpus->cuda) < 0
+        || set_list (environment, HOST_ROCR_GPUS, &gpus->rocr) < 0)
+        return -1;
+    if (ids_count (&gpus->cuda) > 0)
+        return mortise_graph_walk (graph, mortise_graph_root (graph, NULL),
+                                   "node", set_gpu_order, environment);
+    /* HIP heeds both of these, and would hide the GPUs that ROCr has left. */
+    if (ids_count (&gpus->rocr) > 0) {
+        unset (environment, HOST_CUDA_GPUS);
+        unset (environment, "HIP_VISIBLE_DEVICES");
+    }
+    return 0;
+}
+
+static int fill (struct environment *environment,
+                 const struct child *child,
+                 struct gpus *gpus)
+{
+    for (char **at = environ; at && *at; at++)
+        if (append (environment, *at) < 0)
+            return -1;
+    for (const char *const *at = child->variables; at && *at; at++)
+        if (set (environment, *at) < 0)
+            return -1;
+    if (set_threads (environment, child) < 0
+        || find_gpus (gpus, child->placement) < 0
+        || set_gpus (environment, gpus,
+                     mortise_placement_graph (child->placement))
+               < 0)
+        return -1;
+    return append (environment, NULL);
+}
+
+int environment_make (struct environment *environment,
+                      const struct child *child)
+{
+    struct gpus gpus = {0};
+    int result = fill (environment, child, &gpus);
+
+    ids_free (&gpus.held);
+    ids_free (&gpus.cuda);
+    ids_free (&gpus.rocr);
+    return result < 0 ? fail_nomem () : 0;
+}
+
+void environment_free (struct environment *environment)
+{
+    for (size_t i = 0; i < environment->made.count; i++)
+        free (environment->made.at[i]);
+    free (environment->made.at);
+    free (environment->variables.at);
+}

@@ -1,0 +1,21 @@
+/* The descendants of this process, as /proc shows them at a moment. */
+
+#ifndef CMD_RUN_FAMILY_H
+#define CMD_RUN_FAMILY_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+struct process {
+    pid_t pid;
+    pid_t parent;
+    int64_t resident_bytes;
+};
+
+/* Visit them, parents first. Any may have ended meanwhile. Returns -1 if they
+ * cannot be listed. The cost grows with the processes of the whole machine.
+ */
+typedef void (*family_visit_f) (const struct process *process, void *arg);
+int family_each (family_visit_f visit, void *arg);
+
+#endif

@@ -1,0 +1,89 @@
+/* What a key has recorded becomes a --memory flag like any other. */
+
+#include "cmd/run/job.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <mortise/jobspec.h>
+
+#include "util/digits.h"
+#include "util/error.h"
+#include "util/quantity.h"
+
+enum {
+    MARGIN_SHARE = 4 /* a recorded peak is raised by one part in this many */
+};
+
+#define AT(member) offsetof (struct job, member)
+
+const struct option_spec job_options[] = {
+    {"time", 0, OPTION_WORD, AT (time), "FSD",
+     "stop the command after this long: 90s, 1.5h"},
+    {"key", 0, OPTION_WORD, AT (key), "NAME",
+     "record memory and time, for later runs of NAME"},
+    {"exclusive", 0, OPTION_FLAG, AT (exclusive), NULL,
+     "run only on an idle machine, and hold all of it"},
+    {0},
+};
+
+/* A flag that is wrong is left for flags_jobspec() to report. */
+static int64_t size_or (const char *word, int64_t otherwise)
+{
+    int64_t bytes;
+
+    return word && quantity_bytes (word, 0, &bytes, NULL) == 0 ? bytes
+                                                               : otherwise;
+}
+
+/* For each slot, and within its limit. */
+static int64_t learned_bytes (const struct flags *flags, int64_t peak_bytes)
+{
+    const char *word = flags->words[FLAG_SLOTS];
+    int64_t slots = word ? digits_read (&word) : 1;
+    int64_t most = size_or (flags->words[FLAG_MEMORY_LIMIT], INT64_MAX)
+                   - size_or (flags->words[FLAG_SHM], 0);
+    int64_t bytes = slots > 1 ? peak_bytes / slots : peak_bytes;
+    int64_t margin = bytes / MARGIN_SHARE;
+
+    return most > margin && bytes < most - margin ? bytes + margin : most;
+}
+
+static int read_options (const struct job *job,
+                         double *seconds,
+                         mortise_error_t *error)
+{
+    mortise_error_t cause;
+
+    *seconds = 0;
+    if (job->key && !*job->key)
+        return error_set (error, EINVAL, "--key '': expected a name");
+    if (job->time && quantity_seconds (job->time, seconds, &cause) < 0)
+        return error_set (error, EINVAL, "--time: %s", cause.text);
+    return 0;
+}
+
+mortise_jobspec_t *job_request (const struct job *job,
+                                const struct usage *past,
+                                double *seconds,
+                                mortise_error_t *error)
+{
+    struct flags flags = job->flags;
+    int64_t bytes = past ? learned_bytes (&flags, past->peak_bytes) : 0;
+    mortise_jobspec_t *spec;
+    char memory[32];
+
+    if (read_options (job, seconds, error) < 0)
+        return NULL;
+    if (bytes > 0 && !flags.words[FLAG_MEMORY]) {
+        snprintf (memory, sizeof (memory), "%" PRId64 "B", bytes);
+        flags.words[FLAG_MEMORY] = memory;
+    }
+    spec = flags_jobspec (&flags, error);
+    if (spec && job->exclusive
+        && mortise_jobspec_set_exclusive (spec, true) < 0) {
+        error_nomem (error);
+        mortise_jobspec_destroy (spec);
+        return NULL;
+    }
+    return spec;
+}

@@ -1,0 +1,201 @@
+/* Both processes stay in the user's process group, as does a lone command, so
+ * the terminal treats it as if the shell had started it.
+ */
+
+#include "cmd/run/keeper.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cmd/report.h"
+#include "cmd/run/family.h"
+#include "util/array.h"
+
+enum {
+    LONGEST_SLEEP_MS = 3600 * 1000,
+    SWEEP_INTERVAL_MS = 100,
+};
+
+struct message {
+    int signo;
+    int from_terminal;
+};
+
+/* Those that nohup or a shell has told us to ignore are left out. */
+static void choose_signals (sigset_t *set)
+{
+    static const int relayed[] = {SIGHUP,  SIGINT,  SIGQUIT,
+                                  SIGTERM, SIGUSR1, SIGUSR2};
+    struct sigaction action;
+
+    sigemptyset (set);
+    sigaddset (set, SIGCHLD);
+    for (size_t i = 0; i < ARRAY_SIZE (relayed); i++)
+        if (sigaction (relayed[i], NULL, &action) == 0
+            && action.sa_handler != SIG_IGN)
+            sigaddset (set, relayed[i]);
+}
+
+/* After Ctrl-C, a shell stops its script only if we die of the signal too. */
+static _Noreturn void leave (int status, bool interrupted)
+{
+    sigset_t none;
+
+    if (WIFSIGNALED (status)) {
+        report ("the command's keeper died: %s", strsignal (WTERMSIG (status)));
+        _exit (KEEPER_SIGNALED + WTERMSIG (status));
+    }
+    if (interrupted && WEXITSTATUS (status) == KEEPER_SIGNALED + SIGINT) {
+        raise (SIGINT);
+        sigemptyset (&none);
+        sigprocmask (SIG_SETMASK, &none, NULL);
+    }
+    _exit (WEXITSTATUS (status));
+}
+
+static _Noreturn void relay_signals (pid_t pid, int fd, const sigset_t *signals)
+{
+    bool interrupted = false;
+    int status = 0;
+
+    while (waitpid (pid, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        struct message message = {.signo = sigwaitinfo (signals, &info)};
+
+        if (message.signo < 0 || message.signo == SIGCHLD)
+            continue;
+        message.from_terminal =
+            info.si_code == SI_KERNEL
+            && (message.signo == SIGINT || message.signo == SIGQUIT);
+        interrupted = interrupted || message.from_terminal;
+        send (fd, &message, sizeof (message), MSG_NOSIGNAL | MSG_DONTWAIT);
+    }
+    leave (status, interrupted);
+}
+
+/* Even Ctrl-Z is blocked: a keeper that stopped in a transaction, or at the
+ * head of the line, would hold up every other run.
+ */
+static int become_keeper (struct keeper *keeper)
+{
+    sigset_t set;
+
+    sigfillset (&set);
+    sigprocmask (SIG_SETMASK, &set, NULL);
+    sigemptyset (&set);
+    sigaddset (&set, SIGCHLD);
+    if ((keeper->children = signalfd (-1, &set, SFD_CLOEXEC | SFD_NONBLOCK)) < 0
+        || prctl (PR_SET_CHILD_SUBREAPER, 1) < 0)
+        return fail_errno ("cannot look after commands");
+    return 0;
+}
+
+int keeper_start (struct keeper *keeper)
+{
+    sigset_t signals;
+    int ends[2];
+    pid_t pid;
+
+    /* If it were ignored, exit statuses would be lost. */
+    signal (SIGCHLD, SIG_DFL);
+    choose_signals (&signals);
+    sigprocmask (SIG_BLOCK, &signals, &keeper->mask);
+    fflush (NULL);
+    if (socketpair (AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0
+        || (pid = fork ()) < 0)
+        return fail_errno ("cannot start a process");
+    if (pid > 0) {
+        close (ends[1]);
+        relay_signals (pid, ends[0], &signals);
+    }
+    close (ends[0]);
+    keeper->relay = ends[1];
+    return become_keeper (keeper);
+}
+
+double keeper_now (void)
+{
+    struct timespec now;
+
+    clock_gettime (CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static int ms_until (double deadline)
+{
+    double ms = (deadline - keeper_now ()) * 1000;
+
+    if (ms <= 0)
+        return 0;
+    return ms < LONGEST_SLEEP_MS ? (int)ms + 1 : LONGEST_SLEEP_MS;
+}
+
+static int receive (struct keeper *keeper)
+{
+    struct message message;
+
+    if (read (keeper->relay, &message, sizeof (message)) != sizeof (message))
+        message = (struct message){.signo = SIGKILL};
+    keeper->from_terminal = message.from_terminal;
+    return message.signo;
+}
+
+int keeper_wait (struct keeper *keeper, int fd, double deadline)
+{
+    struct pollfd fds[] = {
+        {.fd = keeper->relay, .events = POLLIN},
+        {.fd = keeper->children, .events = POLLIN},
+        {.fd = fd, .events = POLLIN},
+    };
+    struct signalfd_siginfo info;
+
+    if (poll (fds, ARRAY_SIZE (fds), ms_until (deadline)) <= 0)
+        return 0;
+    if (fds[1].revents && read (keeper->children, &info, sizeof (info)) < 0)
+        return 0;
+    return fds[0].revents ? receive (keeper) : 0;
+}
+
+bool keeper_alone (void)
+{
+    siginfo_t info;
+
+    return waitid (P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0;
+}
+
+static void send_signal (const struct process *process, void *arg)
+{
+    kill (process->pid, *(const int *)arg);
+}
+
+void keeper_signal_all (int signo)
+{
+    family_each (send_signal, &signo);
+}
+
+/* What is forked behind our back is adopted, and met in the next round. */
+void keeper_sweep (void)
+{
+    const struct timespec interval = {0, SWEEP_INTERVAL_MS * 1000000L};
+    sigset_t set;
+
+    sigemptyset (&set);
+    sigaddset (&set, SIGCHLD);
+    for (;;) {
+        pid_t pid = waitpid (-1, NULL, WNOHANG);
+
+        if (pid < 0)
+            return;
+        if (pid == 0) {
+            keeper_signal_all (SIGKILL);
+            sigtimedwait (&set, NULL, &interval);
+        }
+    }
+}
