@@ -47,4 +47,8 @@ module_sched_mortise_la_SOURCES += module/topology.h
 install_fluxmodLTLIBRARIES = install-fluxmodLTLIBRARIES
 $(install_fluxmodLTLIBRARIES): install-libLTLIBRARIES
 
+# It leaves that copy in the build tree, where Flux would take it for the module.
+install-data-hook:
+	rm -f module/.libs/sched-mortise.soT
+
 endif
