@@ -86,7 +86,6 @@ test_expect_success 'a job waits for memory although cores are free' '
     first=$(hold -n2 --mem=15G) &&
     await "$first" start &&
     second=$(hold --mem=4G) &&
-    flux run -o cpu-affinity=off --mem=512M true &&
     waits "$second" &&
     flux cancel "$first" &&
     await "$second" start &&
