@@ -51,11 +51,15 @@ if test -z "$MORTISE_TEST_INSTANCE"; then
     trap 'rm -rf "$MORTISE_TEST_INSTANCE"' EXIT
     write_topology >"$MORTISE_TEST_INSTANCE/topology.xml"
 
+    # Installing leaves a relinked sched-mortise.soT, which Flux would prefer.
+    cp "$MORTISE_BUILD_DIR/module/.libs/sched-mortise.so" \
+        "$MORTISE_TEST_INSTANCE" || exit
+
     PATH=$(sed -n 's/^FLUX_PREFIX = //p' "$MORTISE_BUILD_DIR/Makefile")/bin:$PATH
     export MORTISE_TEST_INSTANCE
     export FLUX_HWLOC_XMLFILE="$MORTISE_TEST_INSTANCE/topology.xml"
     export FLUX_HWLOC_XMLFILE_NOT_THISSYSTEM=1
-    export FLUX_MODULE_PATH_PREPEND="$MORTISE_BUILD_DIR/module/.libs"
+    export FLUX_MODULE_PATH_PREPEND="$MORTISE_TEST_INSTANCE"
     export FLUX_SCHED_MODULE=none
     export FLUX_IPADDR_INTERFACE=lo # for nested instances of several nodes
     export FLUX_URI_RESOLVE_LOCAL=t FLUX_SSH=false # never reach a job by ssh
