@@ -5,7 +5,7 @@ ACLOCAL_AMFLAGS = -I config
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir) \
 	$(HWLOC_CFLAGS) $(JANSSON_CFLAGS) $(YAML_CFLAGS) $(CMOCKA_CFLAGS) \
-	$(IGRAPH_CFLAGS) $(EDIT_CFLAGS) $(ZLIB_CFLAGS) $(FLUX_CFLAGS)
+	$(IGRAPH_CFLAGS) $(EDIT_CFLAGS) $(SQLITE_CFLAGS) $(ZLIB_CFLAGS) $(FLUX_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wmissing-prototypes -Wstrict-prototypes \
 	-fvisibility=hidden $(WERROR_CFLAGS) $(SANITIZER_CFLAGS)
 

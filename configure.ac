@@ -24,6 +24,7 @@ PKG_INSTALLDIR
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.1])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11])
 PKG_CHECK_MODULES([YAML], [yaml-0.1])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.24])
 PKG_CHECK_MODULES([ZLIB], [zlib])
 
 # The command loads igraph only when it reads GraphML, by the name that linking

@@ -7,19 +7,21 @@
 
 bin_PROGRAMS = mortise
 mortise_LDADD = $(libinternal_la_OBJECTS) $(libinternal_la_LIBADD) $(EDIT_LIBS) \
-	$(ZLIB_LIBS)
+	$(SQLITE_LIBS) $(ZLIB_LIBS)
 mortise_LDFLAGS = -export-dynamic -Wl,-soname,$(LIBMORTISE_SONAME)
 mortise_DEPENDENCIES = $(libinternal_la_OBJECTS) libutil.la
 
 mortise_SOURCES =
 mortise_SOURCES += cmd/answer.c
 mortise_SOURCES += cmd/answer.h
+mortise_SOURCES += cmd/cancel.c
 mortise_SOURCES += cmd/cmd.h
 mortise_SOURCES += cmd/flags.c
 mortise_SOURCES += cmd/flags.h
 mortise_SOURCES += cmd/graph.c
 mortise_SOURCES += cmd/input.c
 mortise_SOURCES += cmd/input.h
+mortise_SOURCES += cmd/jobs.c
 mortise_SOURCES += cmd/jobspec.c
 mortise_SOURCES += cmd/main.c
 mortise_SOURCES += cmd/match.c
@@ -91,5 +93,13 @@ mortise_SOURCES += cmd/site/site.h
 mortise_SOURCES += cmd/site/values.c
 mortise_SOURCES += cmd/source.c
 mortise_SOURCES += cmd/source.h
+mortise_SOURCES += cmd/state/db.c
+mortise_SOURCES += cmd/state/db.h
+mortise_SOURCES += cmd/state/file.c
+mortise_SOURCES += cmd/state/jobs.c
+mortise_SOURCES += cmd/state/state.c
+mortise_SOURCES += cmd/state/state.h
+mortise_SOURCES += cmd/state/store.h
+mortise_SOURCES += cmd/state/sums.c
 mortise_SOURCES += cmd/split.c
 mortise_SOURCES += cmd/split.h

@@ -20,7 +20,9 @@ struct command {
     enum status (*run) (int argc, char **argv);
 };
 
+extern const struct command cancel_command;
 extern const struct command graph_command;
+extern const struct command jobs_command;
 extern const struct command jobspec_command;
 extern const struct command match_command;
 extern const struct command query_command;

@@ -1,10 +1,13 @@
 /* mortise graph: show the resources. */
 
-#include <mortise/graph.h>
 #include <mortise/matcher.h>
+#include <mortise/mortise.h>
+#include <string.h>
 
 #include "cmd/report.h"
 #include "cmd/source.h"
+#include "cmd/state/state.h"
+#include "util/array.h"
 
 struct output {
     const char *format;
@@ -19,16 +22,28 @@ static const struct option_spec output_options[] = {
     {0},
 };
 
+static int write_matcher (mortise_matcher_t *matcher,
+                          const struct output *output,
+                          mortise_error_t *error)
+{
+    mortise_graph_t *rest;
+    int rc;
+
+    if (!output->only_free)
+        return mortise_matcher_write (matcher, output->format, stdout, error);
+    rest = mortise_matcher_remainder (matcher, error);
+    rc = rest ? mortise_graph_write (rest, output->format, stdout, error) : -1;
+    mortise_graph_destroy (rest);
+    return rc;
+}
+
 static int write_free (const mortise_graph_t *graph,
-                       const char *format,
+                       const struct output *output,
                        mortise_error_t *error)
 {
     mortise_matcher_t *matcher = mortise_matcher_create (graph, NULL, error);
-    mortise_graph_t *rest =
-        matcher ? mortise_matcher_remainder (matcher, error) : NULL;
-    int rc = rest ? mortise_graph_write (rest, format, stdout, error) : -1;
+    int rc = matcher ? write_matcher (matcher, output, error) : -1;
 
-    mortise_graph_destroy (rest);
     mortise_matcher_destroy (matcher);
     return rc;
 }
@@ -42,7 +57,7 @@ static enum status show (struct source *source, const struct output *output)
     if (!graph)
         return STATUS_INVALID;
     if ((output->only_free
-             ? write_free (graph, output->format, &error)
+             ? write_free (graph, output, &error)
              : mortise_graph_write (graph, output->format, stdout, &error))
         < 0) {
         report ("%s", error.text);
@@ -52,19 +67,58 @@ static enum status show (struct source *source, const struct output *output)
     return status;
 }
 
+/* The library would refuse it only after the graph had been stored. */
+static int check_format (const char *format)
+{
+    static const char *const formats[] = {"tree", "dot",     "json",
+                                          "jgf",  "graphml", "rv1"};
+
+    for (size_t i = 0; i < ARRAY_SIZE (formats); i++)
+        if (strcmp (formats[i], format) == 0)
+            return 0;
+    return fail ("--format '%s': unknown format; try tree, dot, json, jgf, "
+                 "graphml or rv1",
+                 format);
+}
+
+static enum status show_state (const char *path,
+                               struct source *source,
+                               const struct output *output)
+{
+    struct state *state = NULL;
+    enum status status = STATUS_INVALID;
+    mortise_matcher_t *matcher;
+    mortise_error_t error;
+
+    if (check_format (output->format) == 0
+        && (state = state_open (path, source)) && state_begin (state) == 0
+        && (!source->site || state_configure (state, NULL) == 0)
+        && (matcher = state_present (state)) && state_commit (state) == 0) {
+        if (write_matcher (matcher, output, &error) == 0)
+            status = STATUS_DONE;
+        else
+            report ("%s", error.text);
+    }
+    state_close (state);
+    return status;
+}
+
 static enum status run (int argc, char **argv)
 {
     struct output output = {.format = "tree"};
     struct source source = {0};
+    const char *state_path = NULL;
     const struct option_group groups[] = {
         {"Output", output_options, &output},
+        {"State", state_options, &state_path},
         {"The graph (default: this machine)", source_options, &source},
         {0},
     };
     enum status status;
 
     if (options_parse (&graph_command, groups, argc, argv, NULL, &status))
-        status = show (&source, &output);
+        status = state_path ? show_state (state_path, &source, &output)
+                            : show (&source, &output);
     source_free (&source);
     return status;
 }

@@ -9,8 +9,8 @@
 #include "util/array.h"
 
 static const struct command *const commands[] = {
-    &graph_command, &match_command,  &jobspec_command,
-    &query_command, &replay_command,
+    &graph_command,  &match_command, &jobspec_command, &jobs_command,
+    &cancel_command, &query_command, &replay_command,
 };
 
 static void print_help (FILE *stream)

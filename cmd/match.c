@@ -1,7 +1,8 @@
 /* mortise match: place requests in order, each seeing the earlier ones.
  *
  * A request may prove invalid only when it meets the graph, and bad input must
- * give no results. So nothing is printed until every request has its answer.
+ * give no results. So nothing is printed until every request has its answer,
+ * and any state has been committed.
  */
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 #include "cmd/request.h"
 #include "cmd/source.h"
 #include "cmd/split.h"
+#include "cmd/state/state.h"
 
 struct match {
     struct source source;
@@ -20,9 +22,11 @@ struct match {
     const char *policy;
     const char *format;
     const char *split;
+    const char *state_path;
     bool reserve;
 
-    mortise_matcher_t *matcher;
+    struct state *state;        /* or NULL */
+    mortise_matcher_t *matcher; /* the state's, if there is one */
     ARRAY (struct answer) answers;
 };
 
@@ -49,11 +53,28 @@ static int create_matcher (struct match *match)
         return -1;
     match->matcher = mortise_matcher_create (graph, NULL, &error);
     mortise_graph_destroy (graph);
-    if (!match->matcher
-        || (flags_given (&match->requests.flags)
-            && flags_set_defaults (match->matcher, &error) < 0))
+    return match->matcher ? 0 : fail ("%s", error.text);
+}
+
+static int borrow_matcher (struct match *match)
+{
+    if (!(match->state = state_open (match->state_path, &match->source))
+        || state_begin (match->state) < 0)
+        return -1;
+    return (match->matcher = state_present (match->state)) ? 0 : -1;
+}
+
+static int configure (struct match *match)
+{
+    mortise_error_t error;
+
+    if (flags_given (&match->requests.flags)
+        && flags_set_defaults (match->matcher, &error) < 0)
         return fail ("%s", error.text);
-    if (source_configure (&match->source, match->matcher, match->policy) < 0)
+    if ((match->state
+             ? state_configure (match->state, match->policy)
+             : source_configure (&match->source, match->matcher, match->policy))
+        < 0)
         return -1;
     if (match->policy
         && mortise_matcher_set_policy (match->matcher, match->policy, &error)
@@ -71,12 +92,21 @@ static int place (struct match *match, const struct request *request)
     if (!answer)
         return fail_nomem ();
     *answer = (struct answer){.id = match->answers.count};
-    answer->placement = mortise_match (match->matcher, request->spec, 0, flags,
-                                       &answer->reason);
+    if (!match->state)
+        answer->placement = mortise_match (match->matcher, request->spec, 0,
+                                           flags, &answer->reason);
+    else if (state_next_id (match->state, &answer->id) < 0
+             || state_match (match->state, request->spec, flags,
+                             &answer->placement, &answer->reason)
+                    < 0)
+        return -1;
     if (!answer->placement) {
         answer->verdict = verdict_find (errno);
         return answer->verdict ? 0 : fail_in_request (request, &answer->reason);
     }
+    if (match->state)
+        return state_book (match->state, answer->id, request->spec,
+                           answer->placement);
     if (mortise_book (match->matcher, answer->id, answer->placement, &error)
         < 0)
         return fail_in_request (request, &error);
@@ -120,12 +150,16 @@ static enum status match_all (struct match *match)
     const struct answer_format *format = answer_format_find (match->format);
 
     if (!format || requests_load (&match->requests) < 0
-        || create_matcher (match) < 0)
+        || (match->state_path ? borrow_matcher (match) : create_matcher (match))
+               < 0
+        || configure (match) < 0)
         return STATUS_INVALID;
     for (size_t i = 0; i < match->requests.list.count; i++)
         if (place (match, &match->requests.list.at[i]) < 0)
             return STATUS_INVALID;
     if (prepare_output (match, format) < 0)
+        return STATUS_INVALID;
+    if (match->state && state_commit (match->state) < 0)
         return STATUS_INVALID;
     return print_answers (match, format);
 }
@@ -135,7 +169,10 @@ static void match_free (struct match *match)
     for (size_t i = 0; i < match->answers.count; i++)
         mortise_placement_destroy (match->answers.at[i].placement);
     free (match->answers.at);
-    mortise_matcher_destroy (match->matcher);
+    if (match->state)
+        state_close (match->state);
+    else
+        mortise_matcher_destroy (match->matcher);
     requests_free (&match->requests);
     source_free (&match->source);
 }
@@ -145,6 +182,7 @@ static enum status run (int argc, char **argv)
     struct match match = {.format = "table"};
     const struct option_group groups[] = {
         {"Matching", match_options, &match},
+        {"State", state_options, &match.state_path},
         {"Requests", request_options, &match.requests},
         {"In place of a REQUEST", flag_options, &match.requests.flags},
         {"The graph (default: this machine)", source_options, &match.source},
@@ -175,6 +213,8 @@ const struct command match_command = {
         "  mortise match --cluster node/core=4 --time 1h --reserve slot/core=4 "
         "slot/core\n"
         "  mortise match --cluster 'node/[core=8;gpu=2]' --slots 4 --gpus 0.5\n"
-        "  mortise match -L node.xml --hosts 'n[0-1023]' -F json job.yaml\n",
+        "  mortise match -L node.xml --hosts 'n[0-1023]' -F json job.yaml\n"
+        "  mortise match --state cluster.db --cluster node=4/core=8 "
+        "slot/core\n",
     .run = run,
 };

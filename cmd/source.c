@@ -131,6 +131,12 @@ static const char *nodes_flag (const struct source *source)
     return source->hosts ? "--hosts" : NULL;
 }
 
+bool source_given (const struct source *source)
+{
+    return nodes_flag (source) || source->format || source->chunk
+           || source->types || source->config;
+}
+
 static int check (const struct source *source)
 {
     if (has_site_nodes (source) && nodes_flag (source))

@@ -22,6 +22,9 @@ struct source {
 
 extern const struct option_spec source_options[];
 
+/* Whether any of the options was given. */
+bool source_given (const struct source *source);
+
 mortise_graph_t *source_load (struct source *source);
 
 /* Give a matcher the defaults of the site that was loaded, if any, and its

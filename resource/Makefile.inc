@@ -55,6 +55,7 @@ libinternal_la_SOURCES += resource/readers/xml.c
 libinternal_la_SOURCES += resource/readers/xml.h
 libinternal_la_SOURCES += resource/revise.c
 libinternal_la_SOURCES += resource/revise.h
+libinternal_la_SOURCES += resource/save.c
 libinternal_la_SOURCES += resource/siblings.c
 libinternal_la_SOURCES += resource/twins.c
 libinternal_la_SOURCES += resource/twins.h

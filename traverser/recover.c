@@ -1,4 +1,4 @@
-/* Making a placement again from the R or JGF that was written of it. */
+/* Making a placement again from the text that was written of it. */
 
 #include <errno.h>
 #include <stdlib.h>
@@ -6,6 +6,7 @@
 #include "resource/readers/claims.h"
 #include "traverser/chunks.h"
 #include "traverser/matcher.h"
+#include "traverser/save.h"
 #include "util/error.h"
 
 static int add_holder (const mortise_graph_t *graph,
@@ -76,6 +77,8 @@ mortise_placement_t *mortise_placement_read (mortise_matcher_t *matcher,
         error_set (error, EINVAL, "a start must be finite");
     else if (!(duration >= 0))
         error_set (error, EINVAL, "a duration must be 0 or more");
+    else if (placement_is_saved (text, size))
+        placement = placement_restore (world, text, size, error);
     else if (claims_read (&claims, world->graph, text, size, error) == 0)
         placement = place_claims (
             world, &claims,

@@ -216,3 +216,42 @@ int site_set_policy (const struct site *site, mortise_matcher_t *matcher)
         return 0;
     return reported (site, set_policy (site, matcher));
 }
+
+static int visit_policy (const struct site *site,
+                         site_setting_f visit,
+                         void *arg)
+{
+    const char *name;
+    char *path;
+    char *absolute;
+    int rc;
+
+    if (where_string (&site->top, keys[POLICY], site->values[POLICY], &name)
+        < 0)
+        return reported (site, -1);
+    if (!strchr (name, '/'))
+        return visit (keys[POLICY], name, arg);
+    if (!(path = path_beside (site->input.name, name)))
+        return fail_nomem ();
+    absolute = realpath (path, NULL);
+    rc = absolute ? visit (keys[POLICY], absolute, arg) : fail_errno (path);
+    free (absolute);
+    free (path);
+    return rc;
+}
+
+int site_each_setting (const struct site *site, site_setting_f visit, void *arg)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach (site->values[DEFAULTS], key, value) {
+        char *text = value_text (WHERE_KEY (AT (site, DEFAULTS), key), value);
+        int rc = text ? visit (key, text, arg) : reported (site, -1);
+
+        free (text);
+        if (rc < 0)
+            return -1;
+    }
+    return site->values[POLICY] && visit_policy (site, visit, arg) < 0 ? -1 : 0;
+}

@@ -24,4 +24,12 @@ int site_add_nodes (const struct site *site, mortise_builder_t *builder);
 int site_set_defaults (const struct site *site, mortise_matcher_t *matcher);
 int site_set_policy (const struct site *site, mortise_matcher_t *matcher);
 
+/* Visit each default, and the policy under the key "policy", with a plugin's
+ * path made absolute. A visit that returns less than 0 has failed.
+ */
+typedef int (*site_setting_f) (const char *key, const char *value, void *arg);
+int site_each_setting (const struct site *site,
+                       site_setting_f visit,
+                       void *arg);
+
 #endif

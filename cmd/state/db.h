@@ -20,6 +20,11 @@ struct db;
 struct db *db_open (const char *path, bool create);
 void db_close (struct db *db);
 
+/* Read the file's first bytes as they are, with zeros for any that it lacks.
+ * Returns its size.
+ */
+int64_t db_peek (struct db *db, void *bytes, int count);
+
 /* Run any number of statements that have no parameters. */
 int db_script (struct db *db, const char *sql);
 

@@ -15,6 +15,12 @@
 
 struct state;
 
+/* --state, which fills a const char *. */
+extern const struct option_spec state_options[];
+
+/* Read a word of the command line as a job's id. */
+int state_parse_id (const char *word, uint64_t *id);
+
 /* 'path' must outlive the state. If there is no such file or it is empty, it is
  * given the graph and site of 'source', or is an error if that is NULL. If it
  * has a graph, any options in 'source' must agree with that.
@@ -36,7 +42,7 @@ int state_begin (struct state *state);
 int state_commit (struct state *state);
 void state_abandon (struct state *state);
 
-/* When the transaction began, in seconds since 1970. */
+/* When the transaction began, in whole seconds since 1970. */
 double state_now (const struct state *state);
 
 /* For tables of the caller's own, which it makes with CREATE TABLE IF NOT
@@ -51,10 +57,29 @@ struct db *state_db (struct state *state);
  */
 mortise_matcher_t *state_matcher (struct state *state);
 
+/* The same matcher, at less cost: it may lack reservations and the site's
+ * settings. Match in it only through state_match().
+ */
+mortise_matcher_t *state_present (struct state *state);
+
+/* Give the matcher the stored defaults, and the stored policy too unless the
+ * command has been given a 'policy' of its own.
+ */
+int state_configure (struct state *state, const char *policy);
+
+/* mortise_match() at the state's time, reading no more than the answer needs.
+ * A refusal is a success, with '*placement' NULL and errno and 'reason' set.
+ */
+int state_match (struct state *state,
+                 const mortise_jobspec_t *spec,
+                 int flags,
+                 mortise_placement_t **placement,
+                 mortise_error_t *reason);
+
 /* Take an id, from 1, that this file has not given before. */
 int state_next_id (struct state *state, uint64_t *id);
 
-/* Give the job a placement that state_matcher() has just found for 'spec'. */
+/* Give the job a placement that has just been found for 'spec'. */
 int state_book (struct state *state,
                 uint64_t id,
                 const mortise_jobspec_t *spec,

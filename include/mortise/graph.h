@@ -21,6 +21,15 @@ MORTISE_EXPORT int mortise_graph_write (const mortise_graph_t *graph,
                                         FILE *stream,
                                         mortise_error_t *error);
 
+/* The whole graph as compact text, in which like nodes take a few bytes each.
+ * The caller frees it. Every later release can restore it, and numbers its
+ * vertices alike each time. Text that was not saved so fails with EINVAL.
+ */
+MORTISE_EXPORT char *mortise_graph_save (const mortise_graph_t *graph);
+MORTISE_EXPORT mortise_graph_t *mortise_graph_restore (const char *text,
+                                                       size_t size,
+                                                       mortise_error_t *error);
+
 /* These return MORTISE_NO_VERTEX when there is no such vertex. A path is like
  * "/cluster0/node3/socket1". The parent is the first one in containment.
  */

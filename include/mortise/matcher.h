@@ -161,6 +161,8 @@ MORTISE_EXPORT int mortise_set_duration (mortise_matcher_t *matcher,
  * and vertices may be down. Fails with EINVAL if one is not in the graph.
  * For the bytes that rv1_mortise records it chooses chunks that no job has, or
  * fails with EBUSY; so book each placement before reading the next.
+ *
+ * Text from mortise_placement_save() gives back slots, labels and limits too.
  */
 MORTISE_EXPORT mortise_placement_t *mortise_placement_read (
     mortise_matcher_t *matcher,
@@ -169,6 +171,20 @@ MORTISE_EXPORT mortise_placement_t *mortise_placement_read (
     double start,
     double duration,
     bool reserved,
+    mortise_error_t *error);
+
+/* One placement that holds what those 'added' hold, less what those 'removed'
+ * do, so that many jobs can be saved and booked at the cost of one. It has no
+ * slots or limits, and runs from 0 without end. The terms must be of the
+ * matcher's graph, and those that remain able to run together. Fails with
+ * EINVAL if a vertex comes to less than none of it, or more than all.
+ */
+MORTISE_EXPORT mortise_placement_t *mortise_placement_sum (
+    mortise_matcher_t *matcher,
+    const mortise_placement_t *const *added,
+    size_t nadded,
+    const mortise_placement_t *const *removed,
+    size_t nremoved,
     mortise_error_t *error);
 
 /* What the job holds, valid until that changes. Fails with ENOENT. */

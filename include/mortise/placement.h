@@ -60,6 +60,14 @@ MORTISE_EXPORT int mortise_placement_write (
     FILE *stream,
     mortise_error_t *error);
 
+/* All but its times, as compact text for mortise_placement_read() in this or
+ * any later release. Vertices are given by number, so it suits only a graph
+ * that was made the same way: restored from the same text, say. The caller
+ * frees it.
+ */
+MORTISE_EXPORT char *mortise_placement_save (
+    const mortise_placement_t *placement);
+
 /* A placement has an entry for each slot instance and node, in order of slot.
  * This returns how many, or -1. Call it before asking about any entry.
  */

@@ -1,0 +1,226 @@
+/* A placement saved pick by pick. doc/state.md gives the form, which every
+ * later release must read; so it also fixes how vertices are numbered.
+ */
+
+#include "traverser/save.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "util/tokens.h"
+
+#define NAME "mortise-placement "
+#define HEADING NAME "1\n"
+
+enum {
+    PICK_FLAGS = PICK_HELD | PICK_LISTED | PICK_SUBTREE | PICK_DEFAULT
+};
+
+static void put_portion (struct text *out,
+                         const struct portion *portion,
+                         const struct pick *picks)
+{
+    text_char (out, '\n');
+    text_int (out, portion->holder);
+    tokens_put_int (
+        out, portion->parent == NO_HOLDER ? -1 : (int64_t)portion->parent);
+    tokens_put_int (out, portion->count);
+    for (const struct pick *p = picks; p < picks + portion->count; p++) {
+        tokens_put_int (out, p->bit);
+        tokens_put_int (out, p->count);
+        tokens_put_int (out, p->share);
+        tokens_put_int (out, p->flags);
+        tokens_put_int (out, p->slot);
+        if (p->slot != NO_SLOT)
+            tokens_put_int (out, p->label);
+    }
+}
+
+char *mortise_placement_save (const mortise_placement_t *placement)
+{
+    struct text out = {0};
+
+    text_put (&out, HEADING);
+    text_int (&out, placement->nportions);
+    tokens_put_int (&out, placement->npicks);
+    tokens_put_int (&out, placement->nlabels);
+    for (uint32_t i = 0; i < placement->nlabels; i++)
+        tokens_put_string (&out, placement->labels[i]);
+    tokens_put_int (&out, placement->subsystem);
+    tokens_put_int (&out, placement->nslots);
+    tokens_put_int (&out, placement->limits.core);
+    tokens_put_int (&out, placement->limits.memory);
+    for (uint32_t i = 0; i < placement->nportions; i++)
+        put_portion (&out, &placement->portions[i],
+                     &placement->picks[placement->portions[i].first]);
+    text_char (&out, '\n');
+    return text_take (&out);
+}
+
+struct restorer {
+    struct tokens in;
+    const struct terrain *terrain;
+    mortise_placement_t *placement;
+    uint32_t npicks; /* so far */
+
+    /* The ledger takes it on trust that a placement holds nothing twice. */
+    uint64_t *holders;
+    uint64_t *bits; /* of the holder at hand */
+};
+
+static void read_pick (struct restorer *r, uint32_t holder, struct pick *pick)
+{
+    const mortise_placement_t *placement = r->placement;
+    const struct layout *layout = placement->graph->holders[holder].layout;
+    struct tokens *in = &r->in;
+    const struct run *run;
+
+    *pick = (struct pick){.holder = holder};
+    pick->bit = (uint32_t)tokens_int (in, 0, layout->nbits - 1);
+    pick->run = layout_run (layout, pick->bit);
+    run = &layout->runs[pick->run];
+    pick->count =
+        (uint32_t)tokens_int (in, 1, run->bit + run->count - pick->bit);
+    pick->share =
+        tokens_int (in, 0, run->height || pick->count > 1 ? 0 : run->capacity);
+    pick->flags = (uint16_t)tokens_int (in, 0, PICK_FLAGS);
+    pick->slot =
+        (int32_t)tokens_int (in, NO_SLOT, (int64_t)placement->nslots - 1);
+    if (pick->slot != NO_SLOT)
+        pick->label =
+            (uint16_t)tokens_int (in, 0, (int64_t)placement->nlabels - 1);
+}
+
+/* Shares come second, as they may overlap one another. */
+static void check_overlaps (struct restorer *r, const struct portion *portion)
+{
+    const struct layout *layout =
+        r->placement->graph->holders[portion->holder].layout;
+    const struct pick *picks = &r->placement->picks[portion->first];
+
+    bits_clear (r->bits, 0, layout->nbits);
+    for (const struct pick *p = picks; p < picks + portion->count; p++) {
+        uint32_t end = pick_end (p, layout);
+
+        if (p->flags & PICK_HELD && !p->share) {
+            tokens_require (&r->in,
+                            bits_next (r->bits, p->bit, end, true) >= end);
+            bits_set (r->bits, p->bit, end);
+        }
+    }
+    for (const struct pick *p = picks; p < picks + portion->count; p++)
+        if (p->flags & PICK_HELD && p->share)
+            tokens_require (&r->in, !bits_test (r->bits, p->bit));
+}
+
+static bool is_route (const struct terrain *terrain,
+                      const struct portion *portion)
+{
+    const struct place *place = &terrain->places[portion->holder];
+
+    for (uint32_t i = 1; i < place->nparents; i++)
+        if (terrain_parent (terrain, place, i) == portion->parent)
+            return true;
+    return portion->parent == place->parent;
+}
+
+static void read_portion (struct restorer *r, struct portion *portion)
+{
+    int64_t last = (int64_t)r->placement->graph->nholders - 1;
+    struct tokens *in = &r->in;
+
+    portion->holder = (uint32_t)tokens_int (in, 0, last);
+    portion->parent = (uint32_t)tokens_int (in, -1, last);
+    portion->first = r->npicks;
+    portion->count =
+        (uint32_t)tokens_int (in, 0, r->placement->npicks - r->npicks);
+    tokens_require (in, is_route (r->terrain, portion)
+                            && !bits_test (r->holders, portion->holder));
+    bits_set (r->holders, portion->holder, portion->holder + 1);
+    for (uint32_t i = 0; i < portion->count; i++)
+        read_pick (r, portion->holder, &r->placement->picks[r->npicks++]);
+    check_overlaps (r, portion);
+}
+
+/* Read as far as the labels, which is enough to make the placement. */
+static mortise_placement_t *read_sizes (struct tokens *in,
+                                        mortise_graph_t *graph)
+{
+    struct placement_size size = {0};
+    mortise_placement_t *placement;
+    const char **labels;
+    char *bytes;
+
+    size.nportions = (size_t)tokens_int (in, 0, graph->nholders);
+    size.npicks = (size_t)tokens_int (in, 0, in->end - in->at);
+    size.nlabels = (size_t)tokens_int (in, 0, UINT16_MAX + 1);
+    labels = arena_calloc (&in->strings, size.nlabels + 1, sizeof (*labels));
+    if (!labels)
+        return NULL;
+    for (size_t i = 0; i < size.nlabels; i++)
+        size.label_bytes += strlen (labels[i] = tokens_string (in)) + 1;
+    if (!(placement = placement_create (graph, &size, &bytes)))
+        return NULL;
+    for (size_t i = 0; i < size.nlabels; i++) {
+        placement->labels[i] = bytes;
+        bytes = stpcpy (bytes, labels[i]) + 1;
+    }
+    return placement;
+}
+
+static void read_contents (struct restorer *r)
+{
+    mortise_placement_t *placement = r->placement;
+    uint32_t subsystem = r->terrain->subsystem;
+    struct tokens *in = &r->in;
+
+    placement->subsystem = (uint32_t)tokens_int (in, subsystem, subsystem);
+    placement->nslots = (uint32_t)tokens_int (in, 0, INT32_MAX);
+    placement->limits.core = tokens_int (in, 0, INT64_MAX);
+    placement->limits.memory = tokens_int (in, 0, INT64_MAX);
+    for (uint32_t i = 0; i < placement->nportions && !in->failure; i++)
+        read_portion (r, &placement->portions[i]);
+    tokens_require (in, r->npicks == placement->npicks);
+}
+
+static uint32_t most_bits (const mortise_graph_t *graph)
+{
+    uint32_t most = 1;
+
+    for (uint32_t i = 0; i < graph->nlayouts; i++)
+        if (graph->layouts[i]->nbits > most)
+            most = graph->layouts[i]->nbits;
+    return most;
+}
+
+bool placement_is_saved (const char *text, size_t size)
+{
+    return size >= strlen (NAME) && memcmp (text, NAME, strlen (NAME)) == 0;
+}
+
+mortise_placement_t *placement_restore (struct world *world,
+                                        const char *text,
+                                        size_t size,
+                                        mortise_error_t *error)
+{
+    mortise_graph_t *graph = world->graph;
+    struct restorer r = {
+        .in = {.at = text, .end = text + size},
+        .terrain = &world->terrain,
+        .holders = calloc (bits_words (graph->nholders), sizeof (uint64_t)),
+        .bits = calloc (bits_words (most_bits (graph)), sizeof (uint64_t)),
+    };
+
+    tokens_require (&r.in, tokens_skip (&r.in, HEADING));
+    if (r.holders && r.bits && (r.placement = read_sizes (&r.in, graph)))
+        read_contents (&r);
+    else
+        r.in.failure = ENOMEM;
+    free (r.holders);
+    free (r.bits);
+    if (tokens_finish (&r.in, "placement", error) < 0) {
+        mortise_placement_destroy (r.placement);
+        return NULL;
+    }
+    return r.placement;
+}
