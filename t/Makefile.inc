@@ -10,7 +10,7 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP \
 # For programs that have no _LDADD of their own.
 LDADD = libinternal.la $(CMOCKA_LIBS)
 
-EXTRA_DIST += t/setup.sh t/flux.sh
+EXTRA_DIST += t/setup.sh t/state-v1.sql t/flux.sh
 
 clean-local:
 	rm -rf test-results trash\ directory.*
@@ -86,6 +86,7 @@ dist_check_SCRIPTS += t/t0035-rankfile.t
 dist_check_SCRIPTS += t/t0036-subclusters.t
 dist_check_SCRIPTS += t/t0040-replay.t
 dist_check_SCRIPTS += t/t0041-swf.t
+dist_check_SCRIPTS += t/t0045-state.t
 dist_check_SCRIPTS += t/t0060-flux-jobs.t
 dist_check_SCRIPTS += t/t0061-flux-config.t
 dist_check_SCRIPTS += t/t0062-flux-reload.t

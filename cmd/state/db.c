@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include "cmd/report.h"
@@ -156,17 +157,18 @@ void db_close (struct db *db)
 int64_t db_peek (struct db *db, void *bytes, int count)
 {
     sqlite3_file *file = NULL;
-    sqlite3_int64 size;
+    struct stat status;
     int rc = sqlite3_file_control (db->handle, "main",
                                    SQLITE_FCNTL_FILE_POINTER, &file);
 
     if (rc == SQLITE_OK)
-        rc = file->pMethods->xFileSize (file, &size);
-    if (rc == SQLITE_OK)
         rc = file->pMethods->xRead (file, bytes, count, 0);
     if (rc != SQLITE_OK && rc != SQLITE_IOERR_SHORT_READ)
         return fail ("%s: %s", db->path, sqlite3_errstr (rc));
-    return size;
+
+    /* SQLite would call a file of one byte empty. */
+    return stat (db->path, &status) < 0 ? fail_errno (db->path)
+                                        : status.st_size;
 }
 
 int db_script (struct db *db, const char *sql)

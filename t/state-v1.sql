@@ -1,0 +1,23 @@
+-- A state file of format version 1, which every release must open. Never edit it.
+PRAGMA application_id = 1299149428;
+PRAGMA user_version = 1;
+PRAGMA foreign_keys=OFF;
+BEGIN TRANSACTION;
+CREATE TABLE cluster (crc INTEGER NOT NULL, graph TEXT NOT NULL);
+INSERT INTO cluster VALUES(2935097485,replace('mortise-graph 1\nv 7:cluster 0 1\nv 4:rack 0 1\nv 4:node 0 1 k 0\nv 4:numa 0 1\ne 2 3\nv 4:core 0 2\ne 3 4\nv 3:gpu 0 1 x p 5:model 4:A100\ne 3 5\nv 6:memory 0 16 s 256 3:MiB c\ne 3 6\nv 4:numa 1 1\ne 2 7\nv 4:core 2 2\ne 7 8\nv 3:gpu 1 1 x p 5:model 4:A100\ne 7 9\nv 6:memory 16 16 s 256 3:MiB c\ne 7 10\ne 0 1\ne 1 2\nr 2 1 k 1\ne 1 11\n','\n',char(10)));
+CREATE TABLE site (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO site VALUES('memory-per-core','1GiB');
+INSERT INTO site VALUES('policy','low');
+CREATE TABLE ids (last INTEGER NOT NULL);
+INSERT INTO ids VALUES(4);
+CREATE TABLE jobs (id INTEGER PRIMARY KEY, phase INTEGER NOT NULL, start REAL NOT NULL, duration REAL NOT NULL, limited INTEGER NOT NULL, first_rank INTEGER NOT NULL, last_rank INTEGER NOT NULL, crc INTEGER NOT NULL, placement TEXT NOT NULL, request TEXT NOT NULL);
+INSERT INTO jobs VALUES(1,0,1798186602.0,86400000000.0,0,0,0,2190791629,replace('mortise-placement 1\n1 4 1 7:default 0 2 0 0\n2 1 4 2 1 0 3 0 0 5 4 0 11 0 0 3 1 0 3 1 0 9 4 0 11 1 0\n','\n',char(10)),'{"attributes":{"system":{"duration":86400000000.0}},"resources":[{"count":2,"label":"default","type":"slot","with":[{"count":1,"type":"core"}]}],"tasks":[{"command":["true"],"count":{"per_slot":1},"slot":"default"}],"version":1}');
+INSERT INTO jobs VALUES(2,0,1798186602.0,86400000000.0,1,0,0,4247944916,replace('mortise-placement 1\n1 3 1 7:default 0 1 2000 0\n2 1 3 24 1 250 3 0 0 22 1 500 3 0 0 25 2 0 11 0 0\n','\n',char(10)),'{"attributes":{"system":{"duration":86400000000.0,"mortise":{"limits":{"core":2}}}},"resources":[{"count":1,"label":"default","type":"slot","with":[{"count":500,"type":"core","unit":"m"},{"count":250,"type":"gpu","unit":"m"}]}],"tasks":[{"command":["true"],"count":{"per_slot":1},"slot":"default"}],"version":9999}');
+INSERT INTO jobs VALUES(3,1,88198186602.0,3600.0,0,0,1,3967231749,replace('mortise-placement 1\n2 16 1 7:default 0 8 0 0\n2 1 8 2 1 0 3 0 0 5 4 0 11 0 0 3 1 0 3 1 0 9 4 0 11 1 0 22 1 0 3 2 0 25 4 0 11 2 0 23 1 0 3 3 0 29 4 0 11 3 0\n3 1 8 2 1 0 3 4 0 5 4 0 11 4 0 3 1 0 3 5 0 9 4 0 11 5 0 22 1 0 3 6 0 25 4 0 11 6 0 23 1 0 3 7 0 29 4 0 11 7 0\n','\n',char(10)),'{"attributes":{"system":{"duration":3600.0}},"resources":[{"count":8,"label":"default","type":"slot","with":[{"count":1,"type":"core"}]}],"tasks":[{"command":["true"],"count":{"per_slot":1},"slot":"default"}],"version":1}');
+CREATE TABLE sums (phase INTEGER NOT NULL, start REAL NOT NULL, duration REAL NOT NULL, crc INTEGER NOT NULL, placement TEXT NOT NULL, PRIMARY KEY (phase, start, duration));
+INSERT INTO sums VALUES(0,1798186602.0,86400000000.0,3718753521,replace('mortise-placement 1\n1 5 0 0 0 0 0\n2 1 5 2 2 0 1 -1 5 8 0 1 -1 22 1 500 1 -1 24 1 250 1 -1 25 2 0 1 -1\n','\n',char(10)));
+INSERT INTO sums VALUES(2,0.0,0.0,3718753521,replace('mortise-placement 1\n1 5 0 0 0 0 0\n2 1 5 2 2 0 1 -1 5 8 0 1 -1 22 1 500 1 -1 24 1 250 1 -1 25 2 0 1 -1\n','\n',char(10)));
+INSERT INTO sums VALUES(1,88198186602.0,3600.0,3394057489,replace('mortise-placement 1\n2 8 0 0 0 0 0\n2 1 4 2 2 0 1 -1 5 8 0 1 -1 22 2 0 1 -1 25 8 0 1 -1\n3 1 4 2 2 0 1 -1 5 8 0 1 -1 22 2 0 1 -1 25 8 0 1 -1\n','\n',char(10)));
+CREATE INDEX jobs_by_span ON jobs (phase, start, duration);
+CREATE INDEX jobs_limited ON jobs (first_rank, last_rank) WHERE limited;
+COMMIT;
