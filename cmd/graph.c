@@ -1,6 +1,5 @@
 /* mortise graph: show the resources. */
 
-#include <mortise/matcher.h>
 #include <mortise/mortise.h>
 #include <string.h>
 
@@ -93,7 +92,9 @@ static enum status show_state (const char *path,
     if (check_format (output->format) == 0
         && (state = state_open (path, source)) && state_begin (state) == 0
         && (!source->site || state_configure (state, NULL) == 0)
-        && (matcher = state_present (state)) && state_commit (state) == 0) {
+        && (matcher = output->only_free ? state_matcher (state)
+                                        : state_present (state))
+        && state_commit (state) == 0) {
         if (write_matcher (matcher, output, &error) == 0)
             status = STATUS_DONE;
         else

@@ -61,7 +61,10 @@ static int borrow_matcher (struct match *match)
     if (!(match->state = state_open (match->state_path, &match->source))
         || state_begin (match->state) < 0)
         return -1;
-    return (match->matcher = state_present (match->state)) ? 0 : -1;
+    /* What is left after a split must leave out reservations too. */
+    match->matcher = match->split ? state_matcher (match->state)
+                                  : state_present (match->state);
+    return match->matcher ? 0 : -1;
 }
 
 static int configure (struct match *match)
@@ -159,8 +162,12 @@ static enum status match_all (struct match *match)
             return STATUS_INVALID;
     if (prepare_output (match, format) < 0)
         return STATUS_INVALID;
-    if (match->state && state_commit (match->state) < 0)
+    if (match->state && state_commit (match->state) < 0) {
+        if (match->split)
+            split_remove (match->split, match->answers.at,
+                          match->answers.count);
         return STATUS_INVALID;
+    }
     return print_answers (match, format);
 }
 

@@ -137,6 +137,24 @@ test_expect_success 'a leaf with two parents brings only the one it was reached 
     exits 3 match -L linked/free.json slot/ssd
 '
 
+test_expect_success 'what the jobs of a state hold is not free' '
+    exits 0 match --state state --cluster node=3/core=2 slot/core=2 &&
+    rejects "job .*no cores" match --state state -F rankfile node &&
+    exits 0 match --state state --split stored slot/core=2 &&
+    has stored/free.json node .rank 2 &&
+    mortise graph --state state --free -F jgf >rest.json &&
+    test_cmp stored/free.json rest.json
+'
+
+test_expect_success 'nor is what they have reserved' '
+    exits 0 match --state queue --cluster "node/[core=4;gpu]" \
+        --time 1h --reserve slot/core=2 slot/core=3 &&
+    mortise graph --state queue --free -F jgf >rest.json &&
+    has rest.json core .id 3 &&
+    exits 0 match --state queue --split queued slot/gpu &&
+    has queued/free.json core .id 3
+'
+
 test_expect_success 'a refused request gets no file' '
     exits 1 match --cluster node/core=3 --split some slot/core=2 slot/core=2 &&
     test "$(echo some/*)" = "some/1.json some/free.json"
