@@ -20,6 +20,18 @@ struct summer {
     mortise_error_t *error;
 };
 
+static int add_change (struct summer *s,
+                       mortise_vertex_t vertex,
+                       int64_t amount)
+{
+    struct change *change = array_push (&s->changes);
+
+    if (!change)
+        return error_nomem (s->error);
+    *change = (struct change){vertex, amount};
+    return 0;
+}
+
 static int add_changes (struct summer *s,
                         const mortise_placement_t *placement,
                         int sign)
@@ -28,17 +40,15 @@ static int add_changes (struct summer *s,
 
     if (placement->graph != s->draft.graph)
         return error_set (s->error, EINVAL, "a placement is of another graph");
-    if (array_reserve (&s->changes, 2 * (size_t)placement->npicks) < 0)
-        return error_nomem (s->error);
     for (const struct pick *p = picks; p < picks + placement->npicks; p++) {
         mortise_vertex_t first = vertex_make (p->holder, p->bit);
         int64_t each = sign * (pick_amount (p, placement->graph) / p->count);
 
         if (!(p->flags & PICK_HELD))
             continue;
-        s->changes.at[s->changes.count++] = (struct change){first, each};
-        s->changes.at[s->changes.count++] =
-            (struct change){first + p->count, -each};
+        if (add_change (s, first, each) < 0
+            || add_change (s, first + p->count, -each) < 0)
+            return -1;
     }
     return 0;
 }
