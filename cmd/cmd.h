@@ -27,5 +27,6 @@ extern const struct command jobspec_command;
 extern const struct command match_command;
 extern const struct command query_command;
 extern const struct command replay_command;
+extern const struct command run_command;
 
 #endif

@@ -10,7 +10,7 @@
 
 static const struct command *const commands[] = {
     &graph_command,  &match_command, &jobspec_command, &jobs_command,
-    &cancel_command, &query_command, &replay_command,
+    &cancel_command, &run_command,   &query_command,   &replay_command,
 };
 
 static void print_help (FILE *stream)

@@ -11,6 +11,7 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP \
 LDADD = libinternal.la $(CMOCKA_LIBS)
 
 EXTRA_DIST += t/setup.sh t/state-v1.sql t/flux.sh
+EXTRA_DIST += t/setup.sh t/flux.sh t/run.sh
 
 clean-local:
 	rm -rf test-results trash\ directory.*
@@ -91,6 +92,8 @@ dist_check_SCRIPTS += t/t0060-flux-jobs.t
 dist_check_SCRIPTS += t/t0061-flux-config.t
 dist_check_SCRIPTS += t/t0062-flux-reload.t
 dist_check_SCRIPTS += t/t0063-flux-ranks.t
+dist_check_SCRIPTS += t/t0080-run.t
+dist_check_SCRIPTS += t/t0081-run-share.t
 dist_check_SCRIPTS += t/t0055-flux-mem.t
 dist_check_SCRIPTS += t/t0056-flux-membind.t
 dist_check_SCRIPTS += t/t0057-flux-default.t

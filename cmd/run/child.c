@@ -1,6 +1,6 @@
 /* posix_spawn() cannot bind or limit a process, and fork() copies the keeper.
  * So all is worked out beforehand, and then applied after vfork(). That is safe
- * because the keeper is suspended meanwhile, and has no signal handlers.
+ * because the keeper is suspended meanwhile, and its signals stay blocked.
  */
 
 #include "cmd/run/child.h"

@@ -199,7 +199,7 @@ mortise_graph_t *host_discover (void)
     return graph;
 }
 
-static int add_list (hwloc_bitmap_t set, const char *list)
+int host_add_list (hwloc_bitmap_t set, const char *list)
 {
     hwloc_bitmap_t more = hwloc_bitmap_alloc ();
     int result = 0;
@@ -223,7 +223,7 @@ int host_devices (const mortise_placement_t *placement,
     for (int i = 0; i < count && result == 0; i++) {
         char *list = mortise_entry_devices (placement, i, kind);
 
-        result = add_list (set, list);
+        result = host_add_list (set, list);
         free (list);
     }
     return result;
@@ -237,7 +237,7 @@ int host_core_cpus (const mortise_graph_t *graph,
     char id[32];
 
     snprintf (id, sizeof (id), "%" PRId64, mortise_vertex_id (graph, core));
-    return add_list (set, list ? list : id);
+    return host_add_list (set, list ? list : id);
 }
 
 const char *host_gpu_variable (const mortise_graph_t *graph,

@@ -36,6 +36,9 @@ mortise_graph_t *host_discover (void);
 /* What the environment tells hwloc to take for this machine, or NULL. */
 const char *host_stand_in (void);
 
+/* Add to 'set' a list such as "0-3,8". NULL stands for a failed allocation. */
+int host_add_list (hwloc_bitmap_t set, const char *list);
+
 /* Add to 'set' the devices of a kind that a placement has. */
 int host_devices (const mortise_placement_t *placement,
                   enum mortise_device kind,

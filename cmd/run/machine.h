@@ -61,6 +61,11 @@ int machine_ahead (struct machine *machine);
 /* Join the line of those who wait, if we are not in it, or leave it. */
 int machine_set_waiting (struct machine *machine, bool waiting);
 
+/* If no other run waits or borrows, go ahead of all that may come, so that what
+ * is free stays so until we leave the line. Returns whether we did.
+ */
+int machine_lease (struct machine *machine);
+
 /* Make a job, ours, of a placement that machine_matcher() has just found. */
 int machine_book (struct machine *machine,
                   const mortise_jobspec_t *spec,

@@ -234,28 +234,42 @@ int file_attach (struct state *state)
     return 0;
 }
 
+struct settings {
+    struct state *state;
+    mortise_matcher_t *matcher;
+};
+
 static int apply_setting (sqlite3_stmt *row, void *arg)
 {
-    struct state *state = arg;
+    const struct settings *to = arg;
     const char *key = row_text (row, 0);
     const char *value = row_text (row, 1);
     mortise_error_t error;
     int rc =
         strcmp (key, "policy") == 0
-            ? mortise_matcher_set_policy (state->matcher, value, &error)
-            : mortise_matcher_set_default (state->matcher, key, value, &error);
+            ? mortise_matcher_set_policy (to->matcher, value, &error)
+            : mortise_matcher_set_default (to->matcher, key, value, &error);
 
-    return rc < 0 ? fail ("%s: %s: %s", state->path, key, error.text) : 0;
+    return rc < 0 ? fail ("%s: %s: %s", to->state->path, key, error.text) : 0;
+}
+
+static int apply_settings (struct settings to, const char *policy)
+{
+    int rows = db_each (to.state->db, apply_setting, &to,
+                        "SELECT key, value FROM site "
+                        "WHERE key != 'policy' OR ? IS NULL",
+                        "t", policy);
+
+    return rows < 0 ? -1 : 0;
 }
 
 int state_configure (struct state *state, const char *policy)
 {
     state->configured = true;
-    return db_each (state->db, apply_setting, state,
-                    "SELECT key, value FROM site "
-                    "WHERE key != 'policy' OR ? IS NULL",
-                    "t", policy)
-                   < 0
-               ? -1
-               : 0;
+    return apply_settings ((struct settings){state, state->matcher}, policy);
+}
+
+int state_copy_site (struct state *state, mortise_matcher_t *matcher)
+{
+    return apply_settings ((struct settings){state, matcher}, NULL);
 }

@@ -67,6 +67,9 @@ mortise_matcher_t *state_present (struct state *state);
  */
 int state_configure (struct state *state, const char *policy);
 
+/* Give any matcher the stored defaults and policy. */
+int state_copy_site (struct state *state, mortise_matcher_t *matcher);
+
 /* mortise_match() at the state's time, reading no more than the answer needs.
  * A refusal is a success, with '*placement' NULL and errno and 'reason' set.
  */

@@ -1,0 +1,187 @@
+/* A core is borrowed only if no job holds any of it and no other run has
+ * borrowed it. Threads are moved within the transaction that records the
+ * change, so a run that sees a core given back knows that it is empty.
+ */
+
+#include "cmd/run/burst.h"
+
+#include <mortise/mortise.h>
+
+#include "cmd/report.h"
+#include "cmd/run/family.h"
+#include "cmd/state/state.h"
+
+enum {
+    REBIND_PASSES = 8
+};
+
+/* Shares come from a division, so a whole number may fall just short. */
+#define ROUNDING 1e-6
+
+struct choice {
+    const mortise_matcher_t *matcher;
+    double share;
+    int count;
+    hwloc_bitmap_t own;
+    hwloc_bitmap_t taken;    /* borrowed by others */
+    hwloc_bitmap_t borrowed; /* by us */
+    hwloc_bitmap_t core;     /* the one being looked at */
+    hwloc_const_bitmap_t among;
+};
+
+static int note_share (const struct stored_job *job, void *arg)
+{
+    ((struct choice *)arg)->share = job->burst;
+    return 0;
+}
+
+static int look_at (struct choice *choice,
+                    const mortise_graph_t *graph,
+                    mortise_vertex_t core)
+{
+    hwloc_bitmap_zero (choice->core);
+    return host_core_cpus (graph, core, choice->core);
+}
+
+static int count_own (const mortise_graph_t *graph,
+                      mortise_vertex_t core,
+                      void *arg)
+{
+    struct choice *choice = arg;
+
+    if (look_at (choice, graph, core) < 0)
+        return -1;
+    choice->count += hwloc_bitmap_intersects (choice->core, choice->own);
+    return 0;
+}
+
+static int borrow_core (const mortise_graph_t *graph,
+                        mortise_vertex_t core,
+                        void *arg)
+{
+    struct choice *choice = arg;
+
+    if (choice->count + 1 > choice->share + ROUNDING
+        || mortise_matcher_available (choice->matcher, core, "core") < 1)
+        return 0;
+    if (look_at (choice, graph, core) < 0)
+        return -1;
+    if (!hwloc_bitmap_intersects (choice->core, choice->among)
+        || hwloc_bitmap_intersects (choice->core, choice->taken)
+        || hwloc_bitmap_intersects (choice->core, choice->borrowed))
+        return 0;
+    choice->count++;
+    if (hwloc_bitmap_or (choice->borrowed, choice->borrowed, choice->core) < 0)
+        return fail_nomem ();
+    return 0;
+}
+
+static int each_core (struct choice *choice, mortise_visit_f visit)
+{
+    const mortise_graph_t *graph = mortise_matcher_graph (choice->matcher);
+
+    return mortise_graph_walk (graph, mortise_graph_root (graph, NULL), "core",
+                               visit, choice);
+}
+
+/* The cores that it is on already come first, to spare their caches. */
+static int choose (struct choice *choice,
+                   const struct burst *burst,
+                   struct machine *machine,
+                   uint64_t id)
+{
+    if (state_jobs (machine_state (machine), id, note_share, choice) < 0
+        || machine_borrowed (machine, choice->taken) < 0
+        || !(choice->matcher = machine_matcher (machine))
+        || each_core (choice, count_own) < 0)
+        return -1;
+    choice->among = burst->cores.cpus;
+    if (each_core (choice, borrow_core) < 0)
+        return -1;
+    choice->among = machine_host (machine)->cpus;
+    return each_core (choice, borrow_core);
+}
+
+struct move {
+    hwloc_topology_t topology;
+    hwloc_const_bitmap_t cpus;
+    hwloc_bitmap_t found;
+    bool moved;
+};
+
+/* A strict reading fails unless all of a process's threads are bound alike. */
+static void move_process (const struct process *process, void *arg)
+{
+    struct move *move = arg;
+
+    if (hwloc_get_proc_cpubind (move->topology, process->pid, move->found,
+                                HWLOC_CPUBIND_PROCESS | HWLOC_CPUBIND_STRICT)
+            == 0
+        && hwloc_bitmap_isequal (move->found, move->cpus))
+        return;
+    if (hwloc_set_proc_cpubind (move->topology, process->pid, move->cpus,
+                                HWLOC_CPUBIND_PROCESS)
+        == 0)
+        move->moved = true;
+}
+
+/* A process that is forked during a pass has the old binding, so go on until a
+ * pass finds none.
+ */
+static int adopt (struct burst *burst,
+                  struct choice *choice,
+                  const struct host *host)
+{
+    struct move move = {host->topology, choice->own, choice->core, true};
+
+    if (hwloc_bitmap_or (choice->own, choice->own, choice->borrowed) < 0
+        || hwloc_bitmap_and (choice->own, choice->own, host->cpus) < 0)
+        return fail_nomem ();
+    if (hwloc_bitmap_isequal (choice->own, burst->cores.cpus))
+        return 0;
+    if (hwloc_bitmap_copy (burst->cores.cpus, choice->own) < 0)
+        return fail_nomem ();
+    burst->cores.count = choice->count;
+    for (int pass = 0; move.moved && pass < REBIND_PASSES; pass++) {
+        move.moved = false;
+        if (family_each (move_process, &move) < 0)
+            return fail_errno ("/proc");
+    }
+    return 0;
+}
+
+int burst_update (struct burst *burst,
+                  struct machine *machine,
+                  uint64_t id,
+                  const mortise_placement_t *placement)
+{
+    struct choice choice = {
+        .own = hwloc_bitmap_alloc (),
+        .taken = hwloc_bitmap_alloc (),
+        .borrowed = hwloc_bitmap_alloc (),
+        .core = hwloc_bitmap_alloc (),
+    };
+    int result = -1;
+
+    if (!burst->cores.cpus)
+        burst->cores.cpus = hwloc_bitmap_alloc ();
+    if (!choice.own || !choice.taken || !choice.borrowed || !choice.core
+        || !burst->cores.cpus)
+        fail_nomem ();
+    else if (host_devices (placement, MORTISE_DEVICE_CPU, choice.own) == 0
+             && machine_begin (machine) == 0
+             && choose (&choice, burst, machine, id) == 0
+             && adopt (burst, &choice, machine_host (machine)) == 0
+             && machine_borrow (machine, choice.borrowed) == 0)
+        result = machine_commit (machine);
+    hwloc_bitmap_free (choice.own);
+    hwloc_bitmap_free (choice.taken);
+    hwloc_bitmap_free (choice.borrowed);
+    hwloc_bitmap_free (choice.core);
+    return result;
+}
+
+void burst_free (struct burst *burst)
+{
+    hwloc_bitmap_free (burst->cores.cpus);
+}

@@ -1,0 +1,135 @@
+/* mortise run: wait for room on this machine, run a command there, release. */
+
+#include <mortise/mortise.h>
+#include <stdlib.h>
+
+#include "cmd/report.h"
+#include "cmd/run/job.h"
+#include "cmd/run/supervise.h"
+#include "util/array.h"
+
+struct run {
+    struct job job;
+    struct source source;
+    struct words words;
+    const char *state;
+
+    struct keeper keeper;
+    struct machine *machine;
+    struct history history;
+    mortise_jobspec_t *spec;
+    struct supervised command;
+};
+
+#define AT(member) offsetof (struct run, member)
+
+static const struct option_spec run_options[] = {
+    {"burst", 0, OPTION_FLAG, AT (command.burst), NULL,
+     "also use idle cores, up to the job's share"},
+    {"state", 0, OPTION_WORD, AT (state), "FILE",
+     "share this state, and not the user's own"},
+    {0},
+};
+
+static int make_request (struct run *run, const struct usage *past)
+{
+    mortise_error_t error;
+
+    mortise_jobspec_destroy (run->spec);
+    run->spec =
+        job_request (&run->job, past, &run->command.limit_seconds, &error);
+    return run->spec ? 0 : fail ("%s", error.text);
+}
+
+static int recall (struct run *run)
+{
+    struct usage past;
+    int found;
+
+    if (!run->job.key)
+        return 0;
+    run->history.state = run->state;
+    run->command.measured = true;
+    found = history_find (&run->history, run->job.key, &past);
+    return found > 0 ? make_request (run, &past) : found;
+}
+
+/* The request is made once before any file is touched, to find mistakes. */
+static int prepare (struct run *run)
+{
+    if (run->words.count == 0)
+        return fail ("no command; try 'mortise run --cores 2 -- COMMAND'");
+    if (array_reserve (&run->words, 1) < 0)
+        return fail_nomem ();
+    run->words.at[run->words.count] = NULL;
+    run->command.argv = run->words.at;
+    if (make_request (run, NULL) < 0 || keeper_start (&run->keeper) < 0
+        || !(run->machine = machine_open (run->state, &run->source)))
+        return -1;
+    return recall (run);
+}
+
+/* A record that cannot be written is reported, but the command's status stands.
+ */
+static int run_one (struct run *run)
+{
+    struct supervised *command = &run->command;
+    int status;
+
+    if (prepare (run) < 0)
+        return STATUS_INVALID;
+    status = machine_acquire (run->machine, &run->keeper, run->spec,
+                              &command->id, &command->placement);
+    if (status != STATUS_DONE)
+        return status;
+    status = supervise (command, run->machine, &run->keeper);
+    machine_close (run->machine);
+    run->machine = NULL;
+    if (run->job.key && command->usage.peak_bytes > 0)
+        history_record (&run->history, run->job.key, &command->usage,
+                        command->succeeded);
+    return status;
+}
+
+static void run_free (struct run *run)
+{
+    machine_close (run->machine);
+    history_close (&run->history);
+    mortise_placement_destroy (run->command.placement);
+    mortise_jobspec_destroy (run->spec);
+    source_free (&run->source);
+    free (run->words.at);
+}
+
+static enum status run (int argc, char **argv)
+{
+    struct run run = {0};
+    const struct option_group groups[] = {
+        {"What it needs (default: a core and 256MiB)", flag_options,
+         &run.job.flags},
+        {"The job", job_options, &run.job},
+        {"Running", run_options, &run},
+        {"The graph (default: this machine)", source_options, &run.source},
+        {0},
+    };
+    enum status status;
+
+    if (options_parse (&run_command, groups, argc, argv, &run.words, &status))
+        status = (enum status)run_one (&run);
+    run_free (&run);
+    return status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "run a command when there is room on this machine",
+    .operands = "-- COMMAND [ARGUMENT...]",
+    .about =
+        "Wait in turn for room on this machine, and run a command bound to "
+        "it. The exit\nstatus is the command's; or 3 if it can never fit, "
+        "and 2 for bad input.\n",
+    .examples = "  mortise run -- sh -c 'echo $OMP_NUM_THREADS'\n"
+                "  mortise run --cores 0.5 --memory 100MiB --time 1m -- date\n"
+                "  mortise run --burst --key listing -- ls\n",
+    .run = run,
+};
