@@ -10,8 +10,7 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP \
 # For programs that have no _LDADD of their own.
 LDADD = libinternal.la $(CMOCKA_LIBS)
 
-EXTRA_DIST += t/setup.sh t/state-v1.sql t/flux.sh
-EXTRA_DIST += t/setup.sh t/flux.sh t/run.sh
+EXTRA_DIST += t/setup.sh t/state-v1.sql t/flux.sh t/run.sh
 
 clean-local:
 	rm -rf test-results trash\ directory.*

@@ -41,7 +41,7 @@ test_expect_success MOST_MEMORY 'two runs of 60% of memory take turns' '
     waiting b --cores 0.25 --memory "$most" &&
     grep "^mortise: waiting: .*memory" b.err &&
     finish a b &&
-    test_line_count = 1 b.err
+    test "$(wc -l <b.err)" -eq 1
 '
 
 # within BYTES COMMAND...: run it where the control groups seem to allow that.

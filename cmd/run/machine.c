@@ -113,7 +113,7 @@ static int reclaim (struct machine *machine)
 }
 
 /* The lock is taken before the row can be seen, so we never pass for dead. */
-static int enrol (struct machine *machine)
+static int add_run (struct machine *machine)
 {
     char *cpus;
     int result = -1;
@@ -136,8 +136,7 @@ int machine_begin (struct machine *machine)
 {
     presence_drain (&machine->presence);
     machine->begun = true;
-    if (state_begin (machine->state) < 0
-        || (!machine->id && enrol (machine) < 0))
+    if (state_begin (machine->state) < 0)
         return -1;
     return reclaim (machine);
 }
@@ -394,6 +393,15 @@ static int open_state (struct machine *machine, const char *given)
     return db_script (machine->db, "PRAGMA synchronous = OFF");
 }
 
+/* The first transaction also makes a new file a state. */
+static int enrol (struct machine *machine)
+{
+    machine->begun = true;
+    if (state_begin (machine->state) < 0 || add_run (machine) < 0)
+        return -1;
+    return machine_commit (machine);
+}
+
 struct machine *machine_open (const char *path, struct source *source)
 {
     struct machine *machine = calloc (1, sizeof (*machine));
@@ -405,7 +413,8 @@ struct machine *machine_open (const char *path, struct source *source)
     }
     machine->source = source;
     if (host_load (&machine->host) < 0 || open_state (machine, path) < 0
-        || presence_open (&machine->presence, machine->path) < 0) {
+        || presence_open (&machine->presence, machine->path) < 0
+        || enrol (machine) < 0) {
         machine_close (machine);
         return NULL;
     }
