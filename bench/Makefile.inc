@@ -17,7 +17,7 @@ noinst_PROGRAMS += bench/scaling
 bench_scaling_SOURCES = bench/scaling.c $(bench_harness)
 bench_scaling_LDADD = libinternal.la
 
-EXTRA_DIST += bench/race bench/state bench/broker
+EXTRA_DIST += bench/race bench/state bench/broker bench/tasks
 
 # Set RESOURCE_QUERY to the path of Fluxion's, to have it raced too.
 bench: all
@@ -26,6 +26,7 @@ bench: all
 		--only scored --only refuse './mortise query'
 	bench/churn
 	bench/scaling
+	$(srcdir)/bench/tasks ./mortise
 	$(srcdir)/bench/state
 if HAVE_FLUX
 	PATH='$(FLUX_PREFIX)/bin':"$$PATH" \

@@ -6,10 +6,12 @@
 #include "cmd/report.h"
 #include "cmd/run/job.h"
 #include "cmd/run/supervise.h"
+#include "cmd/run/tasks.h"
 #include "util/array.h"
 
 struct run {
     struct job job;
+    struct tasks tasks;
     struct source source;
     struct words words;
     const char *state;
@@ -57,6 +59,8 @@ static int recall (struct run *run)
 /* The request is made once before any file is touched, to find mistakes. */
 static int prepare (struct run *run)
 {
+    if (run->tasks.output)
+        return fail ("--output goes only with --tasks");
     if (run->words.count == 0)
         return fail ("no command; try 'mortise run --cores 2 -- COMMAND'");
     if (array_reserve (&run->words, 1) < 0)
@@ -91,6 +95,17 @@ static int run_one (struct run *run)
     return status;
 }
 
+static int run_many (struct run *run)
+{
+    if (run->words.count > 0)
+        report ("--tasks cannot go with a command, '%.80s'", run->words.at[0]);
+    else if (run->command.burst)
+        report ("--tasks cannot go with --burst");
+    else
+        return tasks_run (&run->tasks, &run->job, run->state, &run->source);
+    return STATUS_INVALID;
+}
+
 static void run_free (struct run *run)
 {
     machine_close (run->machine);
@@ -109,13 +124,15 @@ static enum status run (int argc, char **argv)
          &run.job.flags},
         {"The job", job_options, &run.job},
         {"Running", run_options, &run},
+        {"Many commands", tasks_options, &run.tasks},
         {"The graph (default: this machine)", source_options, &run.source},
         {0},
     };
     enum status status;
 
     if (options_parse (&run_command, groups, argc, argv, &run.words, &status))
-        status = (enum status)run_one (&run);
+        status =
+            (enum status) (run.tasks.file ? run_many (&run) : run_one (&run));
     run_free (&run);
     return status;
 }
@@ -130,6 +147,7 @@ const struct command run_command = {
         "and 2 for bad input.\n",
     .examples = "  mortise run -- sh -c 'echo $OMP_NUM_THREADS'\n"
                 "  mortise run --cores 0.5 --memory 100MiB --time 1m -- date\n"
+                "  echo '--cores 1 -- true' | mortise run --tasks -\n"
                 "  mortise run --burst --key listing -- ls\n",
     .run = run,
 };

@@ -1,0 +1,35 @@
+/* The folder that keeps each task's output apart: LINE.out and LINE.err. */
+
+#ifndef CMD_RUN_TASKS_OUTPUT_H
+#define CMD_RUN_TASKS_OUTPUT_H
+
+#include <stdbool.h>
+
+enum output_stream {
+    OUTPUT_OUT,
+    OUTPUT_ERR,
+    OUTPUT_STREAMS
+};
+
+struct output;
+
+/* 'path' must be new or empty, and outlive the result. If it is NULL, the first
+ * unused of tasks-1, tasks-2... is made.
+ */
+struct output *output_open (const char *path);
+
+/* A folder that was made here is removed if nothing is in it. Accepts NULL. */
+void output_close (struct output *output);
+
+/* The folder's path, or NULL if no task has written anything. */
+const char *output_used (const struct output *output);
+
+/* Create a task's file, and return a descriptor that the caller closes. */
+int output_create (struct output *output, int line, enum output_stream stream);
+
+/* Remove a finished task's file if it is empty. Returns whether it is kept. */
+bool output_keep (struct output *output, int line, enum output_stream stream);
+
+const char *output_suffix (enum output_stream stream);
+
+#endif
