@@ -355,7 +355,7 @@ static int add_disk (struct cursor *at)
 
 static int add_all (const struct order *order, mortise_resources_t *resources)
 {
-    struct cursor at = {order, resources, MORTISE_RESOURCES_TOP, 0};
+    struct cursor at = {order, resources, MORTISE_NO_PARENT, 0};
 
     if ((order->of[FLAG_NODES].word && descend (&at, FLAG_NODES, "node") < 0)
         || descend (&at, FLAG_SLOTS, "slot") < 0 || add_cores (&at) < 0

@@ -69,7 +69,7 @@ int mortise_resources_add (mortise_resources_t *resources,
     bool is_slot = strcmp (type, "slot") == 0 || strcmp (type, "xor_slot") == 0;
     json_t *keys;
 
-    if (parent != MORTISE_RESOURCES_TOP
+    if (parent != MORTISE_NO_PARENT
         && check_number (resources, parent, error) < 0)
         return -1;
     if (count < 0 || count > COUNT_MAX)
@@ -151,7 +151,7 @@ mortise_jobspec_t *mortise_jobspec_create (const mortise_resources_t *resources,
 {
     json_t *list = json_array ();
 
-    if (!list || nest (resources, MORTISE_RESOURCES_TOP, list) < 0) {
+    if (!list || nest (resources, MORTISE_NO_PARENT, list) < 0) {
         json_decref (list);
         error_nomem (error);
         return NULL;

@@ -8,8 +8,9 @@
  * that gave it; anything else is the caller's to destroy or free().
  * Destructors accept NULL and preserve errno.
  *
- * There is no global state. A matcher, with the placements that it made, is
- * used by one thread at a time. Graphs and jobspecs may be read by many.
+ * There is no global state. A matcher, with its graph, its queue and the
+ * placements that it made, is used by one thread at a time. Any other handle
+ * may be shared by threads that only pass it as const.
  */
 
 #ifndef MORTISE_BASE_H
@@ -31,11 +32,15 @@ typedef struct mortise_graph mortise_graph_t;
 typedef struct mortise_jobspec mortise_jobspec_t;
 typedef struct mortise_matcher mortise_matcher_t;
 typedef struct mortise_placement mortise_placement_t;
+typedef struct mortise_queue mortise_queue_t;
 typedef struct mortise_resources mortise_resources_t;
 
 /* A vertex of one graph. It means nothing in any other. */
 typedef uint64_t mortise_vertex_t;
 #define MORTISE_NO_VERTEX UINT64_MAX
+
+/* In a builder or a tree of resources, the parent of what is at the top. */
+#define MORTISE_NO_PARENT (-1)
 
 typedef struct {
     int line;       /* of the input text, from 1; 0 if there is none */

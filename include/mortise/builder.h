@@ -13,9 +13,6 @@
 extern "C" {
 #endif
 
-/* The parent of a root, or of an item that will be linked later. */
-#define MORTISE_NO_PARENT (-1)
-
 typedef void (*mortise_warn_f) (const char *message, void *arg);
 
 MORTISE_EXPORT mortise_builder_t *mortise_builder_create (void);
@@ -46,8 +43,9 @@ MORTISE_EXPORT int mortise_builder_set_reserved (mortise_builder_t *builder,
                                                  mortise_error_t *error);
 
 /* Add 'count' vertices with ids from 'id' (-1 for one vertex without an id),
- * contained in 'parent'. Only a single vertex can have children. Returns the
- * item.
+ * contained in 'parent'. That is MORTISE_NO_PARENT for a root, or for an item
+ * that will be linked later. Only a single vertex can have children. Returns
+ * the item.
  */
 MORTISE_EXPORT int mortise_builder_add (mortise_builder_t *builder,
                                         int parent,

@@ -28,10 +28,8 @@ MORTISE_EXPORT mortise_jobspec_t *mortise_jobspec_shape (
 MORTISE_EXPORT mortise_resources_t *mortise_resources_create (void);
 MORTISE_EXPORT void mortise_resources_destroy (mortise_resources_t *resources);
 
-#define MORTISE_RESOURCES_TOP (-1)
-
 /* Ask for 'count' of a type, or of "slot" or "xor_slot", beneath 'parent': an
- * earlier result or MORTISE_RESOURCES_TOP. 'unit' may be NULL; "m" gives a
+ * earlier result or MORTISE_NO_PARENT. 'unit' may be NULL; "m" gives a
  * share. Slots are labelled "default". Returns the resource's number, or -1.
  */
 MORTISE_EXPORT int mortise_resources_add (mortise_resources_t *resources,

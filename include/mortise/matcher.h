@@ -125,7 +125,8 @@ MORTISE_EXPORT mortise_placement_t *mortise_match (
 
 /* Give 'placement' to the job 'id', whole or not at all. Fails with EBUSY if
  * another job has any of it, with EEXIST if the id is in use, and with EINVAL
- * if it is not of the matcher's present graph.
+ * if it is not of the matcher's present graph. The caller still destroys the
+ * placement, which it may do at once.
  */
 MORTISE_EXPORT int mortise_book (mortise_matcher_t *matcher,
                                  uint64_t id,
@@ -210,7 +211,8 @@ MORTISE_EXPORT mortise_graph_t *mortise_matcher_remainder (
 /* The cores that the job may use, over all its nodes, if each node's are
  * divided among its running jobs in proportion to those that they hold, and
  * none gets more than its limit for each of its slots there. A reserved job has
- * 0. The cost grows with the jobs on its nodes. Fails with ENOENT.
+ * 0. The cost grows with the jobs on its nodes. Gives -1 with ENOENT if there
+ * is no such job.
  */
 MORTISE_EXPORT double mortise_matcher_burst (const mortise_matcher_t *matcher,
                                              uint64_t id);
@@ -222,9 +224,10 @@ MORTISE_EXPORT int mortise_matcher_write (const mortise_matcher_t *matcher,
                                           mortise_error_t *error);
 
 /* Write the vertices that meet 'expression', such as "status=up and
- * sched-now=free", with their ancestors. 'format' is one of Fluxion's formats
- * for placements. If no vertex meets it, nothing is written. Fails with EINVAL,
- * giving the column, if the expression is malformed.
+ * sched-now=free", with their ancestors. 'format' is one of Fluxion's, as
+ * listed for mortise_placement_write(). If no vertex meets it, nothing is
+ * written. Fails with EINVAL, giving the column, if the expression is
+ * malformed.
  */
 MORTISE_EXPORT int mortise_matcher_find (const mortise_matcher_t *matcher,
                                          const char *expression,

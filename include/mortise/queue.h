@@ -16,8 +16,6 @@
 extern "C" {
 #endif
 
-typedef struct mortise_queue mortise_queue_t;
-
 /* 'matcher' must outlive the queue. Destroying the queue forgets the jobs that
  * wait, with their reservations; those that run stay booked.
  */
@@ -79,7 +77,7 @@ MORTISE_EXPORT void mortise_queue_set_callbacks (mortise_queue_t *queue,
 
 /* Whether 'spec' could ever run in the queue 'name' (NULL is the unnamed one).
  * Fails as mortise_match() does on an empty graph: with ENODEV, EINVAL or
- * EAGAIN, giving the reason. 'spec' is left as it was.
+ * EAGAIN, giving the reason. 'spec' is changed during the call, and put back.
  */
 MORTISE_EXPORT int mortise_queue_check (mortise_queue_t *queue,
                                         const char *name,
@@ -88,7 +86,7 @@ MORTISE_EXPORT int mortise_queue_check (mortise_queue_t *queue,
 
 /* Add a job to the queue 'name'. Jobs go in order of priority, highest first,
  * then of the time 'submitted', then of id. On success, and only then, the
- * queue TAKES 'spec'. Fails as mortise_queue_check() does, and with EEXIST if
+ * queue takes 'spec'. Fails as mortise_queue_check() does, and with EEXIST if
  * the id is waiting or booked.
  */
 MORTISE_EXPORT int mortise_queue_submit (mortise_queue_t *queue,

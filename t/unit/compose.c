@@ -15,7 +15,7 @@
 #include "util/array.h"
 
 enum {
-    TOP = MORTISE_RESOURCES_TOP
+    TOP = MORTISE_NO_PARENT
 };
 
 /* Additions and keys to set, which build
