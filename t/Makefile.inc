@@ -86,6 +86,7 @@ dist_check_SCRIPTS += t/t0035-rankfile.t
 dist_check_SCRIPTS += t/t0036-subclusters.t
 dist_check_SCRIPTS += t/t0040-replay.t
 dist_check_SCRIPTS += t/t0041-swf.t
+dist_check_SCRIPTS += t/t0085-tasks.t
 dist_check_SCRIPTS += t/t0045-state.t
 dist_check_SCRIPTS += t/t0060-flux-jobs.t
 dist_check_SCRIPTS += t/t0061-flux-config.t
