@@ -11,6 +11,7 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP \
 LDADD = libinternal.la $(CMOCKA_LIBS)
 
 EXTRA_DIST += t/setup.sh t/state-v1.sql t/flux.sh t/run.sh
+EXTRA_DIST += t/pins
 
 clean-local:
 	rm -rf test-results trash\ directory.*
@@ -72,6 +73,8 @@ dist_check_SCRIPTS += t/t0005-exports.t
 dist_check_SCRIPTS += t/t0006-formats.t
 dist_check_SCRIPTS += t/t0010-examples.t
 dist_check_SCRIPTS += t/t0011-plugins.t
+dist_check_SCRIPTS += t/t0012-headers.t
+dist_check_SCRIPTS += t/t0013-pins.t
 dist_check_SCRIPTS += t/t0015-listings.t
 dist_check_SCRIPTS += t/t0016-record.t
 dist_check_SCRIPTS += t/t0020-json-graphs.t

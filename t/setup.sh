@@ -25,6 +25,9 @@ export chain_lint=t
 export ASAN_OPTIONS="exitcode=99${ASAN_OPTIONS:+:$ASAN_OPTIONS}"
 export UBSAN_OPTIONS="exitcode=99${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}"
 
+# make's job server is on descriptors that sharness reuses.
+unset MAKEFLAGS MFLAGS
+
 # shellcheck source=/dev/null
 . "$SHARNESS"
 
@@ -54,4 +57,16 @@ json_is() {
         jq -rc "$1" out >results &&
         paste -s -d ' ' results >actual &&
         test_cmp expected actual
+}
+
+# stage_library: install the library under a new $stage, for pkg-config to find.
+# Libtool cannot install to a path with a space, which the test's own has.
+stage_library() {
+    stage=$(mktemp -d) &&
+        cleanup "rm -rf '$stage'" &&
+        make -s -C "$MORTISE_BUILD_DIR" DESTDIR="$stage" \
+            install-libLTLIBRARIES install-pkgincludeHEADERS \
+            install-pkgconfigDATA install-data-local &&
+        PKG_CONFIG_PATH=$(dirname "$(find "$stage" -name mortise.pc)") &&
+        export PKG_CONFIG_PATH PKG_CONFIG_SYSROOT_DIR="$stage"
 }

@@ -37,14 +37,8 @@ job() {
         jq --arg name "$1" '.attributes.system.mortise.policy = $name'
 }
 
-# Libtool cannot install to a path with a space, which this directory's has.
-stage=$(mktemp -d) || exit
-cleanup "rm -rf '$stage'"
-
 test_expect_success 'the examples build against what is installed' '
-    make -s -C "$MORTISE_BUILD_DIR" install DESTDIR="$stage" &&
-    PKG_CONFIG_PATH=$(dirname "$(find "$stage" -name mortise.pc)") &&
-    export PKG_CONFIG_PATH PKG_CONFIG_SYSROOT_DIR="$stage" &&
+    stage_library &&
     test -d "$(pkg-config --variable=policydir mortise |
         sed "s|^$stage||; s|^|$stage|")" &&
     build "$top/examples/spread.c" spread.so &&

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "util/error.h"
 #include "util/intern.h"
@@ -122,6 +123,22 @@ int pairing_find (const struct rset *set,
     return rc;
 }
 
+/* R has no values, so a property with one is written "key=value". */
+static int set_property (mortise_builder_t *builder, int item, const char *name)
+{
+    const char *equals = strchr (name, '=');
+    char *key;
+    int result;
+
+    if (!equals || equals == name || !equals[1])
+        return mortise_builder_set_property (builder, item, name, "");
+    if (!(key = strndup (name, equals - name)))
+        return -1;
+    result = mortise_builder_set_property (builder, item, key, equals + 1);
+    free (key);
+    return result;
+}
+
 int pairing_apply (mortise_builder_t *builder,
                    int item,
                    const struct rset *set,
@@ -131,8 +148,7 @@ int pairing_apply (mortise_builder_t *builder,
         const struct named_ids *property = &set->properties.items.at[i];
 
         if (ids_has (&property->ids, host->rank)
-            && mortise_builder_set_property (builder, item, property->name, "")
-                   < 0)
+            && set_property (builder, item, property->name) < 0)
             return -1;
     }
     return mortise_builder_set_rank (builder, item, host->rank);
