@@ -1,138 +1,12 @@
+/* Booking and releasing, with the check that no two jobs overlap. */
+
 #include "traverser/ledger.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "util/arith.h"
-
-static const struct layout *layout_of (const struct ledger *ledger,
-                                       uint32_t holder)
-{
-    return ledger->terrain->graph->holders[holder].layout;
-}
-
-/* The load on a leaf at one moment of the window. */
-static int64_t load_at (const struct account *account,
-                        const struct window *window,
-                        uint32_t bit,
-                        double when)
-{
-    struct window moment = {when, nextafter (when, INFINITY),
-                            window->present && when == window->start};
-    int64_t load = 0;
-
-    for (const struct booking *b = account->first; b; b = b->next) {
-        if (!b->shares || !booking_overlaps (b, &moment))
-            continue;
-        for (const struct pick *p = b->picks; p < b->picks + b->npicks; p++)
-            if (p->flags & PICK_HELD && p->bit == bit)
-                load += p->share;
-    }
-    return load;
-}
-
-/* The greatest load on a leaf at a moment when the booking comes into play.
- * A running job does so as a present window opens, and again at its own start,
- * which is later if the window is that of a placement matched before it.
- */
-static int64_t load_on_entry (const struct account *account,
-                              const struct booking *booking,
-                              const struct window *window,
-                              uint32_t bit)
-{
-    int64_t load = 0;
-
-    if (booking->start > window->start && booking->start < window->end)
-        load = load_at (account, window, bit, booking->start);
-    if (booking->start <= window->start
-        || (window->present && booking->running))
-        load = max64 (load, load_at (account, window, bit, window->start));
-    return load;
-}
-
-/* A leaf's load in a window is its peak, which comes at some booking's start.
- */
-static int add_peaks (const struct account *account,
-                      const struct booking *booking,
-                      const struct window *window,
-                      struct occupancy *open,
-                      struct arena *arena)
-{
-    for (uint32_t i = 0; i < booking->npicks; i++) {
-        struct pick peak = booking->picks[i];
-        const struct partial *partial;
-
-        if (!(peak.flags & PICK_HELD) || !peak.share)
-            continue;
-        partial = occupancy_partial (open, peak.bit);
-        if (!partial && !occupancy_idle (open, peak.bit, peak.bit + 1))
-            continue;
-        peak.share = load_on_entry (account, booking, window, peak.bit)
-                     - (partial ? partial->load : 0);
-        if (peak.share <= 0)
-            continue;
-        if (occupancy_reserve (open, 1, arena) < 0)
-            return -1;
-        occupancy_take (open, &peak);
-    }
-    return 0;
-}
-
-/* Close in 'open', which starts with nothing held, what the bookings hold. */
-static int add_bookings (const struct account *account,
-                         const struct window *window,
-                         struct occupancy *open,
-                         struct arena *arena)
-{
-    bool shares = false;
-
-    for (const struct booking *b = account->first;
-         b && (window->present || b->start < window->end); b = b->next) {
-        if (!booking_overlaps (b, window))
-            continue;
-        shares |= b->shares;
-        occupancy_block (open, b->picks, b->npicks);
-    }
-    occupancy_recount (open);
-    for (const struct booking *b = account->first; shares && b; b = b->next)
-        if (b->shares && booking_overlaps (b, window)
-            && add_peaks (account, b, window, open, arena) < 0)
-            return -1;
-    return 0;
-}
-
-/* Whether what is kept ready is the answer for this window. */
-static bool is_ready (const struct account *account,
-                      const struct window *window)
-{
-    if (window->present && !account->nreserved)
-        return true;
-    for (const struct booking *b = account->first; b; b = b->next)
-        if (b->running != booking_overlaps (b, window))
-            return false;
-    return true;
-}
-
-int ledger_window (const struct ledger *ledger,
-                   uint32_t holder,
-                   const struct window *window,
-                   struct occupancy *open,
-                   struct arena *arena)
-{
-    const struct account *account = &ledger->accounts[holder];
-    const struct occupancy *now = account->now;
-
-    if (is_ready (account, window))
-        return occupancy_copy (open, now, arena);
-    if ((now->down
-             ? occupancy_init (open, now->layout, now->down, arena)
-             : occupancy_copy (open, &ledger->idle[now->layout->index], arena))
-        < 0)
-        return -1;
-    return add_bookings (account, window, open, arena);
-}
 
 static bool has_room (const struct occupancy *open, const struct pick *pick)
 {
@@ -156,11 +30,10 @@ static int prepare (struct ledger *ledger,
     struct occupancy *open = account->now;
     struct occupancy copy;
 
-    if (booking->shares || !is_ready (account, &window)) {
+    if (booking->shares || !account_is_ready (account, &window)) {
         arena_reset (&ledger->scratch);
-        if (ledger_window (ledger, holder, &window, open = &copy,
-                           &ledger->scratch)
-            < 0)
+        open = &copy;
+        if (ledger_window (ledger, holder, &window, open, &ledger->scratch) < 0)
             return -1;
     }
     for (const struct pick *p = booking->picks;
@@ -194,6 +67,19 @@ static int prepare (struct ledger *ledger,
         &ledger->arena);
 }
 
+/* Where an account points to what follows a booking; for NULL, to its first. */
+static struct booking **link_after (struct account *account,
+                                    struct booking *booking)
+{
+    return booking ? &booking->next : &account->first;
+}
+
+static struct booking **link_before (struct account *account,
+                                     struct booking *booking)
+{
+    return booking ? &booking->prev : &account->last;
+}
+
 static void enter (struct ledger *ledger, struct job *job)
 {
     const mortise_placement_t *placement = job->placement;
@@ -212,8 +98,8 @@ static void enter (struct ledger *ledger, struct job *job)
             for (; prev && prev->start > booking->start; prev = prev->prev)
                 booking->next = prev;
         booking->prev = prev;
-        *(prev ? &prev->next : &account->first) = booking;
-        *(booking->next ? &booking->next->prev : &account->last) = booking;
+        *link_after (account, prev) = booking;
+        *link_before (account, booking->next) = booking;
 
         account->nreserved += !booking->running;
         for (uint32_t p = 0; booking->running && p < booking->npicks; p++)
@@ -238,10 +124,8 @@ static void withdraw (struct ledger *ledger, struct job *job)
 
         if (!booking->npicks)
             continue;
-        *(booking->prev ? &booking->prev->next : &account->first) =
-            booking->next;
-        *(booking->next ? &booking->next->prev : &account->last) =
-            booking->prev;
+        *link_after (account, booking->prev) = booking->next;
+        *link_before (account, booking->next) = booking->prev;
 
         account->nreserved -= !booking->running;
         for (uint32_t p = booking->npicks; booking->running && p-- > 0;)
@@ -279,7 +163,7 @@ static struct job *job_create (uint64_t id, mortise_placement_t *placement)
         for (const struct pick *p = booking->picks;
              p < booking->picks + booking->npicks; p++) {
             if (p->flags & PICK_HELD) {
-                booking->whole |= p->bit == 0 && !p->share;
+                booking->whole |= pick_takes_holder (p);
                 booking->shares |= p->share != 0;
             }
         }
@@ -351,86 +235,6 @@ int ledger_release (struct ledger *ledger, uint64_t id)
     return 0;
 }
 
-static bool is_offline (const struct ledger *ledger, uint32_t holder)
-{
-    const struct terrain *terrain = ledger->terrain;
-    const struct place *place = &terrain->places[holder];
-    const uint64_t *marks = terrain->graph->holders[holder].down;
-
-    if (marks && bits_test (marks, 0))
-        return true;
-    for (uint32_t i = 0; i < place->nparents; i++)
-        if (!ledger->accounts[terrain_parent (terrain, place, i)].offline)
-            return false;
-    return place->nparents > 0;
-}
-
-static void spread_offline (struct ledger *ledger, uint32_t holder)
-{
-    const struct place *place = &ledger->terrain->places[holder];
-    struct account *account = &ledger->accounts[holder];
-
-    if (account->offline == is_offline (ledger, holder))
-        return;
-    account->offline = !account->offline;
-    if (place->node)
-        ledger->noffline += account->offline ? 1 : -1;
-    worklist_add (&ledger->changed, holder);
-    for (uint32_t i = 0; i < place->nchildren; i++)
-        spread_offline (ledger, terrain_child (ledger->terrain, place, i));
-}
-
-/* Give the account an occupancy of its own that has a bitmap of what is down.
- */
-static int track_down (struct ledger *ledger, struct account *account)
-{
-    const struct occupancy *old = account->now;
-    size_t nwords = bits_words (old->layout->nbits);
-    struct arena *arena = &ledger->arena;
-    struct occupancy *own = arena_alloc (arena, sizeof (*own));
-    uint64_t *down = arena_calloc (arena, nwords, sizeof (*down));
-
-    if (!own || !down || occupancy_init (own, old->layout, down, arena) < 0
-        || occupancy_reserve (own, old->partials_room, arena) < 0)
-        return -1;
-    account->now = own;
-    return 0;
-}
-
-int ledger_restatus (struct ledger *ledger, uint32_t holder)
-{
-    const struct layout *layout = layout_of (ledger, holder);
-    const uint64_t *marks = ledger->terrain->graph->holders[holder].down;
-    struct account *account = &ledger->accounts[holder];
-    uint32_t nbits = layout->nbits;
-    uint32_t bit = marks ? bits_next (marks, 1, nbits, true) : nbits;
-    struct occupancy *now;
-    uint64_t *down;
-
-    if (bit < nbits && !account->now->down && track_down (ledger, account) < 0)
-        return -1;
-    spread_offline (ledger, holder);
-    now = account->now;
-    if (!(down = (uint64_t *)now->down))
-        return 0;
-
-    bits_clear (down, 0, nbits);
-    for (; bit < nbits; bit = bits_next (marks, bit + 1, nbits, true)) {
-        const struct run *run = &layout->runs[layout_run (layout, bit)];
-
-        bits_set (down, bit, run->height ? run->end_bit : bit + 1);
-    }
-    now->npartials = 0;
-    bits_clear (now->unheld, 0, nbits);
-    occupancy_open (now, 0, 0, nbits);
-    for (const struct booking *b = account->first; b; b = b->next)
-        for (uint32_t p = 0; b->running && p < b->npicks; p++)
-            if (b->picks[p].flags & PICK_HELD)
-                occupancy_take (now, &b->picks[p]);
-    worklist_add (&ledger->changed, holder);
-    return 0;
-}
-
 int ledger_init (struct ledger *ledger, const struct terrain *terrain)
 {
     const mortise_graph_t *graph = terrain->graph;
@@ -449,7 +253,8 @@ int ledger_init (struct ledger *ledger, const struct terrain *terrain)
             < 0)
             return -1;
     for (uint32_t i = 0; i < graph->nholders; i++)
-        ledger->accounts[i].now = &ledger->idle[layout_of (ledger, i)->index];
+        ledger->accounts[i].now =
+            &ledger->idle[graph->holders[i].layout->index];
     for (uint32_t i = 0; i < graph->nholders; i++)
         if (graph->holders[i].down && ledger_restatus (ledger, i) < 0)
             return -1;

@@ -70,8 +70,7 @@ struct account {
     struct occupancy *now; /* its layout's idle one, until it needs its own */
     struct booking *first;
     struct booking *last;
-    double
-        latest; /* no booking starts later, so most need not look at 'last' */
+    double latest; /* no booking starts later; saves a look at 'last' */
     uint32_t nreserved;
     bool offline; /* it is down, or every way to it is */
 };
@@ -88,6 +87,8 @@ struct ledger {
     struct arena arena;
     struct arena scratch;
 };
+
+/* ledger.c */
 
 int ledger_init (struct ledger *ledger, const struct terrain *terrain);
 void ledger_free (struct ledger *ledger);
@@ -108,8 +109,12 @@ int ledger_narrow (struct ledger *ledger,
                    mortise_placement_t *placement);
 int ledger_release (struct ledger *ledger, uint64_t id);
 
+/* status.c */
+
 /* Take note of the graph's down marks in one holder. */
 int ledger_restatus (struct ledger *ledger, uint32_t holder);
+
+/* window.c */
 
 /* Fill in what is open in the holder throughout the window. */
 int ledger_window (const struct ledger *ledger,
@@ -123,6 +128,18 @@ static inline bool booking_overlaps (const struct booking *booking,
 {
     return (window->present && booking->running)
            || (booking->start < window->end && window->start < booking->end);
+}
+
+/* Whether what is kept ready is the answer for this window. */
+static inline bool account_is_ready (const struct account *account,
+                                     const struct window *window)
+{
+    if (window->present && !account->nreserved)
+        return true;
+    for (const struct booking *b = account->first; b; b = b->next)
+        if (b->running != booking_overlaps (b, window))
+            return false;
+    return true;
 }
 
 #endif

@@ -37,8 +37,7 @@ struct want {
     struct want *parent;
     struct want *with;
     struct want *next;
-    struct want
-        *or_else; /* another shape that this slot's instances may take */
+    struct want *or_else; /* another shape for this slot's instances */
     uint32_t index;
 
     int64_t count;  /* in the request's unit; a range starts at its minimum */
@@ -88,8 +87,7 @@ struct plan_options {
 struct plan {
     const struct plan_options *options;
 
-    struct want
-        root; /* stands for the whole; only what is beneath it is placed */
+    struct want root; /* the whole; only what is beneath it is placed */
     uint32_t nwants;
     uint16_t nlabels;
     const struct want *labelled; /* the last slot that has a label */

@@ -18,8 +18,8 @@
 #define ANY_HOME (NO_HOLDER - 1)
 
 enum {
-    SEARCH_MAX_STEPS = 1 << 23
-}; /* on the trail */
+    SEARCH_MAX_STEPS = 1 << 23, /* on the trail */
+};
 
 struct walk;
 
@@ -69,8 +69,7 @@ struct progress {
     struct walk *walk;
     struct walk *homes;
     const struct layout *barren; /* of an idle holder that it did not fit in */
-    int64_t
-        least_short; /* the least it has fallen short by; -1 if never tried */
+    int64_t least_short;         /* its smallest shortfall; -1 if never tried */
 };
 
 struct search {
@@ -88,9 +87,8 @@ struct search {
     struct window window;
     const struct index *tree;
     const struct index *flat;
-    const struct want
-        *sifted;             /* if not NULL, it finds nothing in the nodes... */
-    const int64_t *capacity; /* ...that have 0 here */
+    const struct want *sifted; /* if any, it finds nothing in nodes... */
+    const int64_t *capacity;   /* ...that have 0 here */
 
     /* The run. */
     const struct plan *plan;
@@ -113,7 +111,7 @@ struct search {
     struct arena arena; /* lasts for one question */
 };
 
-/* view.c */
+/* search.c */
 
 int search_init (struct search *search, struct terrain *terrain);
 void search_free (struct search *search);
@@ -159,6 +157,16 @@ static inline bool search_rejects (const struct search *search, uint32_t holder)
 
 /* An index in the policy's order, or NULL if memory ran out. */
 const struct index *search_index (struct search *search, bool flat);
+
+/* Place the plan in containers no higher than 'pass', leaving it on the trail.
+ * On failure the trail is empty, and 'halted' says if the answer is not known.
+ */
+bool search_run (struct search *search, const struct plan *plan, int pass);
+
+/* Where a search begins. It has no view if the root is not open. */
+struct spot search_root (struct search *search);
+
+/* view.c */
 
 struct view *view_create (struct search *search, uint32_t holder);
 
@@ -208,15 +216,10 @@ static inline bool spot_branches (const struct search *search, struct spot spot)
            && search->terrain->places[spot.view->holder].nchildren;
 }
 
-/* search.c */
+/* fit.c */
 
-/* Place the plan in containers no higher than 'pass', leaving it on the trail.
- * On failure the trail is empty, and 'halted' says if the answer is not known.
- */
-bool search_run (struct search *search, const struct plan *plan, int pass);
-
-/* Where a search begins. It has no view if the root is not open. */
-struct spot search_root (struct search *search);
+/* Place the whole plan, or leave the trail empty. */
+bool fit_plan (struct search *search, struct spot root);
 
 /* A number from 'most' down to 'least' that revision may later lower. */
 int64_t search_choose (struct search *search,

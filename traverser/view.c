@@ -3,79 +3,26 @@
 #include "traverser/search.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
-int search_init (struct search *search, struct terrain *terrain)
+static int look_at (struct search *search, uint32_t holder, struct view *view)
 {
-    *search = (struct search){.terrain = terrain};
-    search->views = calloc (terrain->graph->nholders, sizeof (struct view *));
-    return search->views ? 0 : -1;
-}
+    const struct census *census = search->census;
+    struct arena *arena = &search->views_arena;
 
-void search_free (struct search *search)
-{
-    free (search->views);
-    free (search->trail.at);
-    free (search->tape.choices.at);
-    arena_free (&search->views_arena);
-    arena_free (&search->arena);
-}
-
-void search_reset (struct search *search)
-{
-    search->nprogress = 0;
-    search->halted = 0;
-    arena_reset (&search->arena);
-    terrain_trim (search->terrain);
-}
-
-void search_look (struct search *search,
-                  struct census *census,
-                  struct window window)
-{
-    for (; search->opened; search->opened = search->opened->next)
-        search->views[search->opened->holder] = NULL;
-    arena_reset (&search->views_arena);
-    search->trail.count = 0;
-    search->census = census;
-    search->window = window;
-    search->tree = search->flat = NULL;
-    search->sifted = NULL;
-}
-
-bool search_nomem (struct search *search)
-{
-    search->halted = ENOMEM;
-    return false;
-}
-
-const struct index *search_index (struct search *search, bool flat)
-{
-    const struct index **index = flat ? &search->flat : &search->tree;
-    struct index_kind kind = {search->policy->order, flat, search->constraint};
-
-    if (flat && search_fits_best (search))
-        kind.order = MORTISE_ORDER_BEST_FIT;
-    if (!*index && !(*index = index_get (search->census, &kind)))
-        search_nomem (search);
-    return *index;
+    *view = (struct view){.holder = holder, .next = search->opened};
+    if (census->empty)
+        return occupancy_copy (&view->open, census_occupancy (census, holder),
+                               arena);
+    return ledger_window (census->ledger, holder, &search->window, &view->open,
+                          arena);
 }
 
 struct view *view_create (struct search *search, uint32_t holder)
 {
-    const struct census *census = search->census;
-    struct arena *arena = &search->views_arena;
-    struct view *view = arena_alloc (arena, sizeof (*view));
+    struct view *view = arena_alloc (&search->views_arena, sizeof (*view));
     const struct terrain *terrain = search->terrain;
 
-    if (view)
-        *view = (struct view){.holder = holder, .next = search->opened};
-    if (!view
-        || (census->empty ? occupancy_copy (
-                &view->open, census_occupancy (census, holder), arena)
-                          : ledger_window (census->ledger, holder,
-                                           &search->window, &view->open, arena))
-               < 0) {
+    if (!view || look_at (search, holder, view) < 0) {
         search_nomem (search);
         return NULL;
     }
@@ -105,13 +52,16 @@ static bool children_idle (struct search *search, uint32_t holder)
     for (uint32_t i = 0; i < place->nchildren; i++) {
         struct view *child =
             view_open (search, terrain_child (search->terrain, place, i));
+        bool idle;
 
         if (!child)
             return false;
         child->contested |= child->nsteps > 0;
-        if (!child->nwanted && is_covered (search, child)
-                ? !children_idle (search, child->holder)
-                : !spot_idle (search, (struct spot){.view = child}))
+        if (!child->nwanted && is_covered (search, child))
+            idle = children_idle (search, child->holder);
+        else
+            idle = spot_idle (search, (struct spot){.view = child});
+        if (!idle)
             return false;
     }
     return true;

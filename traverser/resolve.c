@@ -1,0 +1,120 @@
+/* Putting one requested resource in a graph's terms: its type, the classes that
+ * its selectors accept, and its unit.
+ */
+
+#include "traverser/planner.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/error.h"
+
+static bool is_word_char (char c)
+{
+    return (unsigned char)c > 127 || isalnum ((unsigned char)c);
+}
+
+static bool has_words (const char *text, const char *words)
+{
+    size_t length = strlen (words);
+
+    for (const char *at = text; *at; at++)
+        if ((at == text || !is_word_char (at[-1]))
+            && strncasecmp (at, words, length) == 0
+            && !is_word_char (at[length]))
+            return true;
+    return false;
+}
+
+static bool selects (const struct request *request, const struct class *class)
+{
+    if (request->model
+        && !(class->model && has_words (class->model, request->model)))
+        return false;
+    if (!request->partition || !class->partition)
+        return !request->partition && !class->partition;
+    return strcmp (request->partition, class->partition) == 0;
+}
+
+static int select_classes (struct planner *planner, struct want *want)
+{
+    const struct terrain *terrain = planner->terrain;
+    const mortise_graph_t *graph = terrain->graph;
+    const struct request *request = want->request;
+    bool *classes;
+    int count = 0;
+
+    want->class = terrain->facts[want->type].sole_class;
+    if (!request->model && !request->partition
+        && !(terrain->partitioned & want->types))
+        return 0;
+    if (!(classes = arena_alloc (planner->arena, graph->nclasses)))
+        return error_nomem (planner->error);
+    want->classes = classes;
+    for (uint32_t i = 0; i < graph->nclasses; i++) {
+        classes[i] = graph->classes[i].type == want->type
+                     && selects (request, &graph->classes[i]);
+        if (classes[i])
+            want->class = count++ ? NO_CLASS : (int)i;
+    }
+    want->hopeless = count == 0;
+    return 0;
+}
+
+static int convert_unit (struct planner *planner, struct want *want)
+{
+    const struct request *request = want->request;
+    const struct type *type = &planner->terrain->graph->types[want->type];
+    bool leaf = !request->with && !(planner->terrain->inner & want->types);
+
+    want->scale = type->scale;
+    want->divisible =
+        leaf && type->pool && request->exclusive == REQUEST_SHARED;
+    if (!request->unit)
+        return 0;
+    if (type->bytes && request->unit_bytes)
+        want->scale = request->unit_bytes;
+    else if (!type->pool && strcmp (request->unit, "m") == 0) {
+        if (!leaf)
+            return error_set (
+                planner->error, EINVAL,
+                "cannot have a share of a %s, which contains other resources",
+                type->name);
+        want->scale = 1;
+        want->divisible = true;
+    } else if (!*type->unit)
+        return error_set (
+            planner->error, EINVAL,
+            "%s has no unit in this graph, so '%s' cannot be converted",
+            type->name, request->unit);
+    else if (strcasecmp (request->unit, type->unit) != 0)
+        return error_set (planner->error, EINVAL,
+                          "unit '%s' of %s cannot be converted to %s",
+                          request->unit, type->name, type->unit);
+    return 0;
+}
+
+int want_resolve (struct planner *planner, struct want *want, bool inherited)
+{
+    const struct terrain *terrain = planner->terrain;
+    const struct request *request = want->request;
+    int type = graph_type (terrain->graph, request->type);
+
+    want->hopeless = !(terrain->present & type_mask (type));
+    if (want->hopeless)
+        return 0;
+    want->type = type;
+    want->types = type_mask (type);
+    planner->plan->named |= request->ids ? want->types : 0;
+    if (convert_unit (planner, want) < 0 || select_classes (planner, want) < 0)
+        return -1;
+    want->subtree =
+        request->exclusive == REQUEST_EXCLUSIVE
+        || (planner->options->node_exclusive && type == terrain->node);
+    want->exclusive = want->subtree || want->divisible
+                      || (request->unit && !request->with)
+                      || (inherited && request->exclusive != REQUEST_SHARED);
+    return 0;
+}
