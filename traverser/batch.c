@@ -46,9 +46,9 @@ static void sort (uint64_t *items, uint32_t count)
 
 static uint64_t free_cores (const struct gathering *g, uint32_t r)
 {
-    return g->runs[r].height ? min64 (
-               occupancy_amount (g->now, r, g->terrain->core), MAX_CORES)
-                             : 0;
+    if (!g->runs[r].height)
+        return 0;
+    return min64 (occupancy_amount (g->now, r, g->terrain->core), MAX_CORES);
 }
 
 /* Put siblings, which are in ascending order, in a depth-first policy's. */

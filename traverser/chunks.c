@@ -105,7 +105,7 @@ enum pass {
 
 static int take (struct chooser *c, enum pass pass, int64_t *left)
 {
-    for (size_t i = 0; i<c->chunks.count && * left> 0; i++) {
+    for (size_t i = 0; *left > 0 && i < c->chunks.count; i++) {
         struct chunk *chunk = &c->chunks.at[i];
         int64_t bytes = min64 (chunk->room, *left);
         struct pick like = {

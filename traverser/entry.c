@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "traverser/entries.h"
+#include "util/arith.h"
 #include "util/quantity.h"
 
 /* A run of a holder, on the way from a part up to the root. */
@@ -149,21 +150,24 @@ static int digest_remote (struct digest *digest,
 
     if (!memory)
         return 0;
-    for (const struct pick *part = entry->parts; part < end; part++)
-        if (part_type (graph, part) == core
-            && (domain = enclosing (placement, part, numa)) != MORTISE_NO_VERTEX
+    for (const struct pick *part = entry->parts; part < end; part++) {
+        if (part_type (graph, part) != core)
+            continue;
+        domain = enclosing (placement, part, numa);
+        if (domain != MORTISE_NO_VERTEX
             && ids_add (&digest->local, (int64_t)domain, (int64_t)domain) < 0)
             return -1;
+    }
     for (const struct pick *part = entry->parts; part < end; part++) {
         int type = part_type (graph, part);
 
-        if ((memory & type_mask (type)) && graph->types[type].bytes
-            && (domain = enclosing (placement, part, numa)) != MORTISE_NO_VERTEX
-            && !ids_has (&digest->local, (int64_t)domain)
-            && __builtin_add_overflow (digest->remote_bytes,
-                                       part_amount (placement, part),
-                                       &digest->remote_bytes))
-            digest->remote_bytes = INT64_MAX;
+        if (!(memory & type_mask (type)) || !graph->types[type].bytes)
+            continue;
+        domain = enclosing (placement, part, numa);
+        if (domain != MORTISE_NO_VERTEX
+            && !ids_has (&digest->local, (int64_t)domain))
+            digest->remote_bytes =
+                add64 (digest->remote_bytes, part_amount (placement, part));
     }
     return 0;
 }

@@ -97,9 +97,8 @@ static void say_unit (const struct inquiry *inquiry,
         const struct want *seeker =
             offer_seeker (inquiry->search->terrain, want, item->type);
 
-        text_put (inquiry->out, i == 0                ? ""
-                                : i < unit->count - 1 ? ", "
-                                                      : " and ");
+        if (i > 0)
+            text_put (inquiry->out, i < unit->count - 1 ? ", " : " and ");
         say_resource (inquiry->out, &inquiry->graph->types[item->type],
                       item->total);
         if (seeker)
@@ -273,11 +272,9 @@ static void explain_progress (const struct inquiry *inquiry,
     else {
         say_resource (out, &types[want->type], want->amount);
         say_selectors (out, want->request);
-        text_put (out, !want->exclusive
-                               || !(inquiry->search->terrain->inner
-                                    & type_mask (want->type))
-                           ? ""
-                           : " to itself");
+        if (want->exclusive
+            && inquiry->search->terrain->inner & type_mask (want->type))
+            text_put (out, " to itself");
         text_put (out, want->with ? " with " : "");
     }
     if (want->with)

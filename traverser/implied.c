@@ -109,10 +109,9 @@ static int64_t share_of (const struct terrain *terrain,
     if (!all_cores || !memory)
         return INT64_MAX;
     cores = min64 (cores, all_cores);
-    return max64 (chunk
-                      * add64 (mul64 (chunks / all_cores, cores),
-                               mul64 (chunks % all_cores, cores) / all_cores),
-                  1);
+    chunks = add64 (mul64 (chunks / all_cores, cores),
+                    mul64 (chunks % all_cores, cores) / all_cores);
+    return max64 (chunk * chunks, 1);
 }
 
 static int64_t memory_share (const struct terrain *terrain,
@@ -127,6 +126,23 @@ static int64_t memory_share (const struct terrain *terrain,
     return least == INT64_MAX ? 1 : least;
 }
 
+/* What follows from a limit is for slots without GPUs. Memory goes beside the
+ * cores, if there are any.
+ */
+static bool follows_limit (const struct terrain *terrain,
+                           const struct want *owner,
+                           int type)
+{
+    const struct want *slot = slot_around (owner);
+
+    if (implied_request (slot, terrain->gpu))
+        return false;
+    if (type == terrain->core)
+        return owner == slot;
+    return amount_among (owner, terrain->core)
+           || (owner == slot && !implied_request (slot, terrain->core));
+}
+
 int64_t implied_amount (const struct plan *plan,
                         const struct terrain *terrain,
                         const struct want *owner,
@@ -134,7 +150,6 @@ int64_t implied_amount (const struct plan *plan,
                         const struct layout *layout)
 {
     const struct defaults *defaults = plan->options->defaults;
-    const struct want *slot = slot_around (owner);
     bool core = type == terrain->core;
     int64_t limit =
         core ? plan->options->limits.core : plan->options->limits.memory;
@@ -147,11 +162,7 @@ int64_t implied_amount (const struct plan *plan,
     if (cores && defaults->memory_share)
         amount = max64 (amount, memory_share (terrain, layout, cores));
 
-    /* What follows from a limit goes beside the cores, if there are any. */
-    if (limit && !implied_request (slot, terrain->gpu)
-        && (cores
-            || (owner == slot
-                && (core || !implied_request (slot, terrain->core)))))
+    if (limit && follows_limit (terrain, owner, type))
         amount = max64 (
             amount, scale (limit, core ? defaults->cores_per_core_limit
                                        : defaults->memory_per_memory_limit));

@@ -139,10 +139,13 @@ static uint32_t join (struct index *index, uint32_t low, uint32_t high)
 
     if (low == NO_ENTRY || high == NO_ENTRY)
         return low == NO_ENTRY ? high : low;
-    if (entries[low].priority > entries[high].priority)
-        adopt (index, top = low, 1, join (index, entries[low].child[1], high));
-    else
-        adopt (index, top = high, 0, join (index, low, entries[high].child[0]));
+    if (entries[low].priority > entries[high].priority) {
+        top = low;
+        adopt (index, low, 1, join (index, entries[low].child[1], high));
+    } else {
+        top = high;
+        adopt (index, high, 0, join (index, low, entries[high].child[0]));
+    }
     resummarise (index, &entries[top]);
     return top;
 }
@@ -192,8 +195,10 @@ static void extract (struct index *index, uint32_t e)
     struct entry *up = &index->entries[entry->up];
     uint32_t rest = join (index, entry->child[0], entry->child[1]);
 
-    *(entry->up == NO_ENTRY ? &index->roots[entry->tree]
-                            : &up->child[up->child[1] == e]) = rest;
+    if (entry->up == NO_ENTRY)
+        index->roots[entry->tree] = rest;
+    else
+        up->child[up->child[1] == e] = rest;
     index->entries[rest].up = entry->up;
     resummarise_upward (index, entry->up);
 }
@@ -231,8 +236,9 @@ static void refresh (struct index *index)
                 insert (index, e);
             }
         }
-        for (uint32_t i = 0;
-             (!index->flat || !place->node) && i < place->nparents; i++)
+        if (index->flat && place->node)
+            continue;
+        for (uint32_t i = 0; i < place->nparents; i++)
             index_touch (index, terrain_parent (terrain, place, i));
     }
 }
@@ -266,25 +272,32 @@ static int64_t enrol (struct index *index, const struct constraint *constraint)
     return count;
 }
 
-static int populate (struct index *index, const struct constraint *constraint)
+static int allocate (struct index *index, const struct constraint *constraint)
 {
-    const struct terrain *terrain = index->census->terrain;
-    uint32_t nholders = terrain->graph->nholders;
+    uint32_t nholders = index->census->terrain->graph->nholders;
+    uint32_t ntrees = index->flat ? 1 : nholders;
     struct arena *arena = &index->arena;
     int64_t count;
 
-    if ((constraint
-         && !(index->constraint =
-                  arena_strdup (arena, constraint_text (constraint))))
-        || !(index->first_entry =
-                 arena_calloc (arena, nholders, sizeof (uint32_t)))
-        || !(index->roots = arena_calloc (arena, index->flat ? 1 : nholders,
-                                          sizeof (uint32_t)))
-        || worklist_init (&index->stale, nholders, arena) < 0
-        || (count = enrol (index, constraint)) < 0
-        || !(index->entries =
-                 arena_calloc (arena, count, sizeof (struct entry))))
+    if (constraint) {
+        index->constraint = arena_strdup (arena, constraint_text (constraint));
+        if (!index->constraint)
+            return -1;
+    }
+    index->first_entry = arena_calloc (arena, nholders, sizeof (uint32_t));
+    index->roots = arena_calloc (arena, ntrees, sizeof (uint32_t));
+    if (!index->first_entry || !index->roots
+        || worklist_init (&index->stale, nholders, arena) < 0)
         return -1;
+    if ((count = enrol (index, constraint)) < 0)
+        return -1;
+    index->entries = arena_calloc (arena, count, sizeof (struct entry));
+    return index->entries ? 0 : -1;
+}
+
+static void populate (struct index *index)
+{
+    const struct terrain *terrain = index->census->terrain;
 
     for (uint32_t i = 0; i < terrain->nupward; i++) {
         uint32_t holder = terrain->upward[i];
@@ -302,7 +315,6 @@ static int populate (struct index *index, const struct constraint *constraint)
             insert (index, first + n);
         }
     }
-    return 0;
 }
 
 static struct index *index_create (const struct census *census,
@@ -314,10 +326,11 @@ static struct index *index_create (const struct census *census,
         return NULL;
     *index = (struct index){
         .census = census, .order = kind->order, .flat = kind->flat};
-    if (populate (index, kind->constraint) < 0) {
+    if (allocate (index, kind->constraint) < 0) {
         index_destroy (index);
         return NULL;
     }
+    populate (index);
     return index;
 }
 

@@ -25,18 +25,17 @@ static uint32_t cut (const uint64_t *closed,
                      uint32_t most,
                      uint32_t *first)
 {
+    uint32_t limit;
     uint32_t end;
 
     if (descending) {
         end = bits_prev (closed, span->from, span->to, false);
-        *first = span->to = bits_prev (
-            closed, (uint32_t)max64 (span->from, (int64_t)end - most), end,
-            true);
+        limit = (uint32_t)max64 (span->from, (int64_t)end - most);
+        *first = span->to = bits_prev (closed, limit, end, true);
     } else {
         *first = bits_next (closed, span->from, span->to, false);
-        end = span->from = bits_next (
-            closed, *first, (uint32_t)min64 (span->to, (int64_t)*first + most),
-            true);
+        limit = (uint32_t)min64 (span->to, (int64_t)*first + most);
+        end = span->from = bits_next (closed, *first, limit, true);
     }
     return end - *first;
 }
@@ -53,9 +52,9 @@ static int64_t fewest (const struct want *want,
 
         left -= later.view->open.nopen[later.run] * spot_run (later)->capacity;
     }
-    return left > 0 ? div_up64 (left,
-                                spot_run (walk_spot (walk, walk->at))->capacity)
-                    : 0;
+    if (left <= 0)
+        return 0;
+    return div_up64 (left, spot_run (walk_spot (walk, walk->at))->capacity);
 }
 
 int64_t leaves_take (struct search *search,
@@ -70,17 +69,19 @@ int64_t leaves_take (struct search *search,
     int64_t wanted =
         want->divisible ? left / run->capacity : div_up64 (left, run->capacity);
     int64_t taken = 0;
-    uint32_t count;
-    uint32_t bit;
 
     wanted = min64 (wanted, open->nopen[spot.run]);
     if (search->revising && !want->by_leaf)
         wanted = search_choose (search, want, spot, fewest (want, walk, left),
                                 wanted);
-    while (taken < wanted
-           && (count = cut (open->closed, &span, descends (search),
-                            want->by_leaf ? 1 : (uint32_t)(wanted - taken),
-                            &bit))) {
+    while (taken < wanted) {
+        uint32_t most = want->by_leaf ? 1 : (uint32_t)(wanted - taken);
+        uint32_t bit;
+        uint32_t count =
+            cut (open->closed, &span, descends (search), most, &bit);
+
+        if (count == 0)
+            break;
         if (want->by_leaf
             && (!want_may_have (search, want, spot.view->holder, run, bit)
                 || !search_choose (search, want, spot, 0, 1)))

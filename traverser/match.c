@@ -51,8 +51,8 @@ static struct plan *try_here (struct question *question)
 
     if (question->search->halted == EAGAIN) {
         question->undecided = true;
-        question->search->budget /=
-            2; /* so that many starts cost no more than two */
+        /* So that many starts cost no more than two. */
+        question->search->budget /= 2;
     }
     return plan;
 }
@@ -124,9 +124,9 @@ static int refuse (struct question *question, mortise_error_t *error)
     bool explained = !(question->flags & MORTISE_MATCH_UNEXPLAINED);
     int code = question->undecided ? EAGAIN : EBUSY;
 
-    if (question->flags & MORTISE_MATCH_EMPTY
-            ? code == EBUSY
-            : explained && never_fits (question))
+    if (question->flags & MORTISE_MATCH_EMPTY)
+        code = question->undecided ? EAGAIN : ENODEV;
+    else if (explained && never_fits (question))
         code = ENODEV;
     if (search_broken (question->search))
         return refuse_broken (question->search, error);
@@ -191,11 +191,12 @@ mortise_placement_t *mortise_match (mortise_matcher_t *matcher,
     mortise_placement_t *placement;
     struct plan *plan = NULL;
 
-    if (flags & ~KNOWN_FLAGS || !(now >= 0 && now < INFINITY)) {
-        error_set (error, EINVAL,
-                   flags & ~KNOWN_FLAGS
-                       ? "unknown flags"
-                       : "the time must be finite and not negative");
+    if (flags & ~KNOWN_FLAGS) {
+        error_set (error, EINVAL, "unknown flags");
+        return NULL;
+    }
+    if (!(now >= 0 && now < INFINITY)) {
+        error_set (error, EINVAL, "the time must be finite and not negative");
         return NULL;
     }
     if (ask (&question, matcher, spec, error) < 0)

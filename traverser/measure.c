@@ -143,6 +143,16 @@ static bool is_tangled (const struct terrain *terrain, const struct want *slot)
     return slot->or_else;
 }
 
+static bool contends_with_itself (const struct terrain *terrain,
+                                  const struct want *want)
+{
+    if (want->count <= 1)
+        return false;
+    if (want->slot)
+        return is_tangled (terrain, want);
+    return terrain->linked && want->with && is_uneven (terrain, want);
+}
+
 /* 'later' is the types that may be taken after the list. */
 static void find_contention (const struct terrain *terrain,
                              struct plan *plan,
@@ -151,10 +161,7 @@ static void find_contention (const struct terrain *terrain,
 {
     for (struct want *want = list; want; want = want->next) {
         uint64_t rivals = later;
-        bool tangled = want->slot
-                           ? want->count > 1 && is_tangled (terrain, want)
-                           : terrain->linked && want->with && want->count > 1
-                                 && is_uneven (terrain, want);
+        bool tangled = contends_with_itself (terrain, want);
 
         for (const struct want *next = want->next; next; next = next->next)
             rivals |= next->reach;
@@ -174,7 +181,6 @@ static void find_contention (const struct terrain *terrain,
 
 void plan_measure (struct plan *plan, const struct terrain *terrain)
 {
-
     int type;
 
     plan->plural = plan->contended = false;

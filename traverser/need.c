@@ -3,8 +3,8 @@
 #include "traverser/search.h"
 
 enum {
-    WHOLE_HOLDER = GRAPH_MAX_DEPTH
-}; /* as a height */
+    WHOLE_HOLDER = GRAPH_MAX_DEPTH, /* as a height */
+};
 
 void need_add_demand (const struct terrain *terrain,
                       const struct demand *demand,

@@ -66,10 +66,10 @@ static void set_count (struct search *search,
 }
 
 /* Gallop up until a limit does not fit, then bisect. */
-static bool raise (struct search *search,
-                   struct plan *plan,
-                   struct want *want,
-                   const struct count *range)
+static bool raise_count (struct search *search,
+                         struct plan *plan,
+                         struct want *want,
+                         const struct count *range)
 {
     int64_t low = want->count;
     int64_t high = range->max;
@@ -126,7 +126,7 @@ bool search_raise (struct search *search, struct plan *plan)
 
             deeper |= depth_of (want) > depth;
             if (range && depth_of (want) == depth
-                && !raise (search, plan, want, range))
+                && !raise_count (search, plan, want, range))
                 return false;
         }
     }

@@ -102,10 +102,10 @@ static int carry_job (const struct move *move, const struct job *job)
     mortise_placement_t *placement = NULL;
     int result = carry_placement (move, &draft);
 
-    if (result == 0)
-        result = (placement = draft_seal (&draft))
-                     ? world_book (move->world, job->id, placement, move->error)
-                     : error_nomem (move->error);
+    if (result == 0 && !(placement = draft_seal (&draft)))
+        result = error_nomem (move->error);
+    if (placement)
+        result = world_book (move->world, job->id, placement, move->error);
     mortise_placement_destroy (placement);
     draft_free (&draft);
     return result;

@@ -164,13 +164,15 @@ static double assess (struct sweep *sweep, uint32_t node, double time)
             break;
         }
     }
-    if (overlapped && as_now)
+    if (overlapped && as_now) {
         totals = sweep->census->rows[node].stock->totals;
-    else if (overlapped && !total_window (sweep, node, &window, open_totals))
-        return INFINITY;
-    else if (overlapped)
+    } else if (overlapped) {
+        if (!total_window (sweep, node, &window, open_totals))
+            return INFINITY;
         totals = open_totals;
-    sweep->total += sweep->capacity[node] = count_units (sweep, node, totals);
+    }
+    sweep->capacity[node] = count_units (sweep, node, totals);
+    sweep->total += sweep->capacity[node];
     return next;
 }
 
@@ -199,10 +201,11 @@ static bool sweep_begin (struct sweep *sweep, double now)
                                     sizeof (int64_t));
     sweep->heap =
         arena_alloc (&search->arena, terrain->nupward * sizeof (struct event));
-    if (!sweep->capacity || !sweep->heap
-        || (search->constraint
-            && !(index = search_index (search, search_fits_best (search)))))
+    if (!sweep->capacity || !sweep->heap)
         return search_nomem (search);
+    if (search->constraint
+        && !(index = search_index (search, search_fits_best (search))))
+        return false;
     for (uint32_t i = 0; i < terrain->nupward; i++) {
         uint32_t node = terrain->upward[i];
         double next;
@@ -253,8 +256,10 @@ struct sweep *sweep_create (struct search *search,
 {
     struct sweep *sweep = arena_alloc (&search->arena, sizeof (*sweep));
 
-    if (!sweep)
-        return search_nomem (search), NULL;
+    if (!sweep) {
+        search_nomem (search);
+        return NULL;
+    }
     *sweep = (struct sweep){
         .search = search,
         .census = search->census,

@@ -81,10 +81,13 @@ static void copy_picks (const struct search *search,
     for (const struct step *step = search->trail.at; step < end; step++) {
         struct view *view = search->views[step->pick.holder];
 
-        if (step->kind != STEP_MARK && !view->portion)
-            *(view->portion = next++) = (struct portion){
-                view->holder, search->terrain->places[view->holder].parent, 0,
-                0};
+        if (step->kind != STEP_MARK && !view->portion) {
+            view->portion = next++;
+            *view->portion = (struct portion){
+                .holder = view->holder,
+                .parent = search->terrain->places[view->holder].parent,
+            };
+        }
         if (step->kind == STEP_ROUTE)
             view->portion->parent = step->pick.bit;
         else if (step->kind == STEP_TAKE)

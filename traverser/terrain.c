@@ -58,7 +58,10 @@ static void note_place (struct terrain *terrain,
         terrain->nodes |= type;
     else
         own |= type;
-    *(place->in_node ? &terrain->inside : &terrain->outside) |= own;
+    if (place->in_node)
+        terrain->inside |= own;
+    else
+        terrain->outside |= own;
     terrain->facts[place->type].below |= place->below;
     if (place->nchildren) {
         terrain->inner |= type;

@@ -111,6 +111,20 @@ static void push_frame (const struct search *search,
     walk->frames[walk->depth++] = (struct frame){holder, NO_ENTRY, direct};
 }
 
+/* Whether there may be candidates among the holder's own runs. */
+static bool lies_in_layout (const struct terrain *terrain,
+                            const struct target *target,
+                            uint32_t holder)
+{
+    const struct run *top = terrain->graph->holders[holder].layout->runs;
+
+    if (!terrain->containment || target->kind == TARGET_HEIGHT)
+        return false;
+    if (target->kind == TARGET_TYPE)
+        return top->below & type_mask (target->want->type);
+    return top->height >= 2;
+}
+
 /* Go into a holder. Returns whether that gave a batch. */
 static bool enter (struct search *search,
                    struct walk *walk,
@@ -118,8 +132,6 @@ static bool enter (struct search *search,
                    bool inclusive)
 {
     const struct target *target = &walk->target;
-    const struct run *top =
-        search->terrain->graph->holders[holder].layout->runs;
 
     if (inclusive && is_candidate (search, target, holder)) {
         if (!visit (search, walk, holder))
@@ -131,10 +143,7 @@ static bool enter (struct search *search,
         return false;
     if (search->terrain->places[holder].nchildren)
         push_frame (search, walk, holder);
-    if (!search->terrain->containment || target->kind == TARGET_HEIGHT
-        || (target->kind == TARGET_TYPE
-                ? !(top->below & type_mask (target->want->type))
-                : top->height < 2)
+    if (!lies_in_layout (search->terrain, target, holder)
         || !visit (search, walk, holder))
         return false;
     batch_gather (search, walk, 0);
@@ -152,12 +161,12 @@ static uint32_t next_child (struct search *search, struct walk *walk)
     while (index) {
         uint32_t child;
 
-        if ((frame->entry =
-                 next_entry (search, walk, index, frame->holder, frame->entry))
-            == NO_ENTRY) {
-            if (!frame->direct
-                || !(places[frame->holder].deeper
-                     & type_mask (target->want->type)))
+        frame->entry =
+            next_entry (search, walk, index, frame->holder, frame->entry);
+        if (frame->entry == NO_ENTRY) {
+            uint64_t deeper = places[frame->holder].deeper;
+
+            if (!frame->direct || !(deeper & type_mask (target->want->type)))
                 break;
             frame->direct = false;
             continue;
@@ -273,11 +282,12 @@ static uint32_t next_in_line (struct search *search, struct walk *walk)
         form_line (search, walk);
     if (walk->line == LINE_RANKED && walk->line_at < walk->nranked)
         return walk->ranked[walk->line_at++].holder;
-    if (walk->line == LINE_INDEXED && (index = search_index (search, true))
-        && (walk->line_at =
-                next_entry (search, walk, index, NO_HOLDER, walk->line_at))
-               != NO_ENTRY)
-        return index_holder (index, walk->line_at);
+    if (walk->line == LINE_INDEXED && (index = search_index (search, true))) {
+        walk->line_at =
+            next_entry (search, walk, index, NO_HOLDER, walk->line_at);
+        if (walk->line_at != NO_ENTRY)
+            return index_holder (index, walk->line_at);
+    }
     walk->line = LINE_NONE;
     return NO_HOLDER;
 }
@@ -353,15 +363,18 @@ static bool run_is_candidate (const struct search *search,
 }
 
 struct walk *walk_begin (struct search *search,
-                         struct walk **slot,
+                         struct walk **kept,
                          struct target target,
                          struct spot within)
 {
-    struct walk *walk = *slot;
+    struct walk *walk = *kept;
 
     if (!walk) {
-        if (!(walk = *slot = arena_alloc (&search->arena, sizeof (*walk))))
-            return search_nomem (search), NULL;
+        if (!(walk = arena_alloc (&search->arena, sizeof (*walk)))) {
+            search_nomem (search);
+            return NULL;
+        }
+        *kept = walk;
         walk->items_room = walk->ranked_room = 0;
     }
     walk->target = target;
