@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "resource/draft.h"
+#include "util/arith.h"
 #include "util/error.h"
 #include "util/quantity.h"
 

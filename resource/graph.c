@@ -240,3 +240,13 @@ char *mortise_vertex_name (const mortise_graph_t *graph,
     graph_name (graph, vertex, &name);
     return text_take (&name);
 }
+
+uint32_t graph_most_bits (const mortise_graph_t *graph)
+{
+    uint32_t most = 1;
+
+    for (uint32_t i = 0; i < graph->nlayouts; i++)
+        if (graph->layouts[i]->nbits > most)
+            most = graph->layouts[i]->nbits;
+    return most;
+}

@@ -260,4 +260,7 @@ mortise_graph_t *graph_copy (const mortise_graph_t *graph);
 #define PROPERTY_MODEL "model"
 #define PROPERTY_PARTITION "partition"
 
+/* The number of bits in the largest layout. */
+uint32_t graph_most_bits (const mortise_graph_t *graph);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "resource/draft.h"
+#include "util/arith.h"
 
 struct keyed_link {
     int64_t key; /* its place among the holder's links in one subsystem */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "resource/draft.h"
+#include "util/arith.h"
 #include "util/bits.h"
 
 /* Bits that have the same properties, or that are down. */

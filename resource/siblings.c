@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "resource/draft.h"
+#include "util/arith.h"
 #include "util/error.h"
 
 struct names {

@@ -76,7 +76,7 @@ static int compare_slots (const void *left, const void *right)
 
     if (a->job != b->job)
         return compare_uint64 (&a->job->id, &b->job->id);
-    return (a->slot > b->slot) - (a->slot < b->slot);
+    return COMPARE (a->slot, b->slot);
 }
 
 /* Leave one claim for each job that holds cores. Returns what they all hold. */
@@ -113,7 +113,7 @@ static int compare_headroom (const void *left, const void *right)
     double x = a->cap / a->held;
     double y = b->cap / b->held;
 
-    return (x > y) - (x < y);
+    return COMPARE (x, y);
 }
 
 /* Serve first those that reach their caps first, so that one pass will do. */

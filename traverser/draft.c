@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/arith.h"
 #include "util/bits.h"
 
 void draft_free (struct placement_draft *draft)
@@ -89,11 +90,6 @@ static int cover_holders (struct placement_draft *draft)
     return rc;
 }
 
-static int order (int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* By holder, and outer before inner. Of equals, one that was held stays so. */
 static int compare_picks (const void *left, const void *right)
 {
@@ -101,17 +97,17 @@ static int compare_picks (const void *left, const void *right)
     const struct pick *b = right;
 
     if (a->holder != b->holder)
-        return order (a->holder, b->holder);
+        return COMPARE (a->holder, b->holder);
     if (a->bit != b->bit)
-        return order (a->bit, b->bit);
+        return COMPARE (a->bit, b->bit);
     if (a->count != b->count)
-        return order (b->count, a->count);
+        return COMPARE (b->count, a->count);
     if (a->share != b->share)
-        return order (a->share, b->share);
+        return COMPARE (a->share, b->share);
     if ((a->flags ^ b->flags) & PICK_HELD)
         return a->flags & PICK_HELD ? -1 : 1;
-    return a->slot != b->slot ? order (a->slot, b->slot)
-                              : order (a->flags, b->flags);
+    return a->slot != b->slot ? COMPARE (a->slot, b->slot)
+                              : COMPARE (a->flags, b->flags);
 }
 
 static int compare_routes (const void *left, const void *right)
@@ -119,8 +115,8 @@ static int compare_routes (const void *left, const void *right)
     const struct link *a = left;
     const struct link *b = right;
 
-    return a->child != b->child ? order (a->child, b->child)
-                                : order (a->parent, b->parent);
+    return a->child != b->child ? COMPARE (a->child, b->child)
+                                : COMPARE (a->parent, b->parent);
 }
 
 /* Picks that were copied from a sealed draft are in order already. */

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "traverser/entries.h"
+#include "util/arith.h"
 
 /* A pick, with what it is ordered by. */
 struct cover {
@@ -18,18 +19,13 @@ struct cover {
 };
 
 /* A pass over the bits of one holder after another. */
-struct sweep {
+struct cutter {
     const struct layout *layout;
     const struct cover *owner; /* of the bit at 'cursor', or NULL */
     uint32_t cursor;
     ARRAY (struct cover) covers;
     ARRAY (struct pick) parts;
 };
-
-static int order (uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
 
 /* Outer before inner. */
 static int compare_covers (const void *left, const void *right)
@@ -38,112 +34,112 @@ static int compare_covers (const void *left, const void *right)
     const struct cover *b = right;
 
     if (a->pick->bit != b->pick->bit)
-        return order (a->pick->bit, b->pick->bit);
+        return COMPARE (a->pick->bit, b->pick->bit);
     if (a->end != b->end)
-        return order (b->end, a->end);
+        return COMPARE (b->end, a->end);
     if (a->pick->share != b->pick->share)
         return a->pick->share < b->pick->share ? -1 : 1;
     if ((a->pick->flags ^ b->pick->flags) & PICK_HELD)
         return a->pick->flags & PICK_HELD ? -1 : 1;
-    return (a->pick > b->pick) - (a->pick < b->pick);
+    return COMPARE (a->pick, b->pick);
 }
 
 /* Give the bits from the cursor up to 'end' to the owner, run by run. */
-static int give (struct sweep *sweep, uint32_t end, int64_t share)
+static int give (struct cutter *cutter, uint32_t end, int64_t share)
 {
-    uint32_t r = layout_run (sweep->layout, sweep->cursor);
+    uint32_t r = layout_run (cutter->layout, cutter->cursor);
 
-    for (; sweep->cursor < end; r++) {
-        const struct run *run = &sweep->layout->runs[r];
+    for (; cutter->cursor < end; r++) {
+        const struct run *run = &cutter->layout->runs[r];
         uint32_t stop = run->bit + run->count;
-        struct pick *part = array_push (&sweep->parts);
+        struct pick *part = array_push (&cutter->parts);
 
         if (!part)
             return -1;
-        *part = *sweep->owner->pick;
+        *part = *cutter->owner->pick;
         part->run = r;
-        part->bit = sweep->cursor;
-        part->count = (stop < end ? stop : end) - sweep->cursor;
+        part->bit = cutter->cursor;
+        part->count = (stop < end ? stop : end) - cutter->cursor;
         part->share = share;
-        sweep->cursor += part->count;
+        cutter->cursor += part->count;
     }
     return 0;
 }
 
 /* Settle every bit before 'bit'. */
-static int advance (struct sweep *sweep, uint32_t bit)
+static int advance (struct cutter *cutter, uint32_t bit)
 {
-    for (; sweep->owner; sweep->owner = sweep->owner->outer) {
-        uint32_t end = sweep->owner->end < bit ? sweep->owner->end : bit;
+    for (; cutter->owner; cutter->owner = cutter->owner->outer) {
+        uint32_t end = cutter->owner->end < bit ? cutter->owner->end : bit;
 
-        if (sweep->cursor < end && give (sweep, end, 0) < 0)
+        if (cutter->cursor < end && give (cutter, end, 0) < 0)
             return -1;
-        if (sweep->owner->end > bit)
+        if (cutter->owner->end > bit)
             break;
     }
-    sweep->cursor = bit;
+    cutter->cursor = bit;
     return 0;
 }
 
 /* Settle the leaf at the cursor, of which the covers from 'next' have shares.
  * Its owner, if any, gets the rest.
  */
-static int share_out (struct sweep *sweep, size_t *next)
+static int share_out (struct cutter *cutter, size_t *next)
 {
-    const struct cover *covers = sweep->covers.at;
-    uint32_t bit = sweep->cursor;
-    int64_t rest = sweep->layout->runs[covers[*next].pick->run].capacity;
+    const struct cover *covers = cutter->covers.at;
+    uint32_t bit = cutter->cursor;
+    int64_t rest = cutter->layout->runs[covers[*next].pick->run].capacity;
 
-    for (; *next < sweep->covers.count && covers[*next].pick->bit == bit;
+    for (; *next < cutter->covers.count && covers[*next].pick->bit == bit;
          ++*next) {
-        struct pick *part = array_push (&sweep->parts);
+        struct pick *part = array_push (&cutter->parts);
 
         if (!part)
             return -1;
         *part = *covers[*next].pick;
         rest -= part->share;
     }
-    if (sweep->owner && rest > 0)
-        return give (sweep, bit + 1, rest);
-    sweep->cursor++;
+    if (cutter->owner && rest > 0)
+        return give (cutter, bit + 1, rest);
+    cutter->cursor++;
     return 0;
 }
 
-static int sweep_portion (struct sweep *sweep,
-                          const mortise_placement_t *placement,
-                          const struct portion *portion)
+static int cut_portion (struct cutter *cutter,
+                        const mortise_placement_t *placement,
+                        const struct portion *portion)
 {
     struct cover *covers;
 
-    sweep->layout = placement->graph->holders[portion->holder].layout;
-    sweep->covers.count = 0;
+    cutter->layout = placement->graph->holders[portion->holder].layout;
+    cutter->covers.count = 0;
     if (portion->count == 0)
         return 0;
-    if (array_reserve (&sweep->covers, portion->count) < 0)
+    if (array_reserve (&cutter->covers, portion->count) < 0)
         return -1;
-    covers = sweep->covers.at;
-    sweep->covers.count = portion->count;
+    covers = cutter->covers.at;
+    cutter->covers.count = portion->count;
     for (uint32_t i = 0; i < portion->count; i++) {
         const struct pick *pick = &placement->picks[portion->first + i];
 
-        covers[i] = (struct cover){pick, pick_end (pick, sweep->layout), NULL};
+        covers[i] = (struct cover){pick, pick_end (pick, cutter->layout), NULL};
     }
     qsort (covers, portion->count, sizeof (*covers), compare_covers);
 
     for (size_t i = 0; i < portion->count;) {
-        if (advance (sweep, covers[i].pick->bit) < 0)
+        if (advance (cutter, covers[i].pick->bit) < 0)
             return -1;
         if (!covers[i].pick->share) {
-            covers[i].outer = sweep->owner;
-            sweep->owner = &covers[i++];
-        } else if (share_out (sweep, &i) < 0)
+            covers[i].outer = cutter->owner;
+            cutter->owner = &covers[i++];
+        } else if (share_out (cutter, &i) < 0)
             return -1;
     }
-    return advance (sweep, sweep->layout->nbits);
+    return advance (cutter, cutter->layout->nbits);
 }
 
 /* A portion, with its node's rank. Rank -1 wraps round, and comes last. */
-struct ranked {
+struct ranked_portion {
     uint32_t rank;
     const struct portion *portion;
 };
@@ -153,25 +149,26 @@ static int compare_holders (const void *left, const void *right)
     const struct portion *a = left;
     const struct portion *b = right;
 
-    return order (a->holder, b->holder);
+    return COMPARE (a->holder, b->holder);
 }
 
 static int compare_ranks (const void *left, const void *right)
 {
-    const struct ranked *a = left;
-    const struct ranked *b = right;
+    const struct ranked_portion *a = left;
+    const struct ranked_portion *b = right;
 
     if (a->rank != b->rank)
-        return order (a->rank, b->rank);
+        return COMPARE (a->rank, b->rank);
     return compare_holders (a->portion, b->portion);
 }
 
 /* Cut all the picks into parts, in order of rank, holder and bit. */
-static int sweep_placement (struct sweep *sweep,
-                            const mortise_placement_t *placement)
+static int cut_placement (struct cutter *cutter,
+                          const mortise_placement_t *placement)
 {
     uint32_t count = placement->nportions;
-    struct ranked *ranked = calloc ((size_t)count + 1, sizeof (*ranked));
+    struct ranked_portion *ranked =
+        calloc ((size_t)count + 1, sizeof (*ranked));
     int rc = 0;
 
     if (!ranked)
@@ -185,7 +182,7 @@ static int sweep_placement (struct sweep *sweep,
     }
     qsort (ranked, count, sizeof (*ranked), compare_ranks);
     for (uint32_t i = 0; i < count && rc == 0; i++)
-        rc = sweep_portion (sweep, placement, ranked[i].portion);
+        rc = cut_portion (cutter, placement, ranked[i].portion);
     free (ranked);
     return rc;
 }
@@ -256,17 +253,18 @@ static struct portion *sort_portions (const mortise_placement_t *placement)
 static struct entries *entries_create (const mortise_placement_t *placement)
 {
     struct entries *entries = calloc (1, sizeof (*entries));
-    struct sweep sweep = {0};
+    struct cutter cutter = {0};
 
     if (!entries || !(entries->portions = sort_portions (placement))
-        || sweep_placement (&sweep, placement) < 0
-        || !(entries->parts = sort_by_slot (sweep.parts.at, sweep.parts.count))
-        || group_parts (entries, placement->graph, sweep.parts.count) < 0) {
+        || cut_placement (&cutter, placement) < 0
+        || !(entries->parts =
+                 sort_by_slot (cutter.parts.at, cutter.parts.count))
+        || group_parts (entries, placement->graph, cutter.parts.count) < 0) {
         entries_destroy (entries);
         entries = NULL;
     }
-    free (sweep.covers.at);
-    free (sweep.parts.at);
+    free (cutter.covers.at);
+    free (cutter.parts.at);
     if (!entries)
         errno = ENOMEM;
     return entries;

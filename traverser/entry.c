@@ -8,40 +8,38 @@
 #include "util/quantity.h"
 
 /* A run of a holder, on the way from a part up to the root. */
-struct place {
+struct rung {
     uint32_t holder;
     uint32_t run;
 };
 
-static const struct run *run_at (const mortise_graph_t *graph,
-                                 struct place place)
+static const struct run *run_at (const mortise_graph_t *graph, struct rung rung)
 {
-    return &graph->holders[place.holder].layout->runs[place.run];
+    return &graph->holders[rung.holder].layout->runs[rung.run];
 }
 
-static struct place place_of (const struct pick *part)
+static struct rung rung_of (const struct pick *part)
 {
-    return (struct place){part->holder, part->run};
+    return (struct rung){part->holder, part->run};
 }
 
 /* Step to the parent through which the job reached it. False at the root. */
-static bool climb (const mortise_placement_t *placement, struct place *place)
+static bool climb (const mortise_placement_t *placement, struct rung *rung)
 {
     const mortise_graph_t *graph = placement->graph;
     const struct portion *portion = NULL;
 
-    if (place->run) {
-        place->run = run_at (graph, *place)->parent;
+    if (rung->run) {
+        rung->run = run_at (graph, *rung)->parent;
         return true;
     }
-    if (graph->holders[place->holder].nparents > 1)
-        portion = entries_portion (placement, place->holder);
+    if (graph->holders[rung->holder].nparents > 1)
+        portion = entries_portion (placement, rung->holder);
     if (portion && portion->parent != NO_HOLDER)
-        place->holder = portion->parent;
+        rung->holder = portion->parent;
     else
-        place->holder =
-            graph_parent (graph, place->holder, placement->subsystem);
-    return place->holder != NO_HOLDER;
+        rung->holder = graph_parent (graph, rung->holder, placement->subsystem);
+    return rung->holder != NO_HOLDER;
 }
 
 /* The nearest vertex of the type at or above the part, if there is one. */
@@ -49,29 +47,29 @@ static mortise_vertex_t enclosing (const mortise_placement_t *placement,
                                    const struct pick *part,
                                    int type)
 {
-    struct place place = place_of (part);
+    struct rung rung = rung_of (part);
 
     do {
-        const struct run *run = run_at (placement->graph, place);
+        const struct run *run = run_at (placement->graph, rung);
 
         if (run->type == type)
-            return vertex_make (place.holder, run->bit);
-    } while (climb (placement, &place));
+            return vertex_make (rung.holder, run->bit);
+    } while (climb (placement, &rung));
     return MORTISE_NO_VERTEX;
 }
 
-/* Add the ids of those vertices at 'place' that the part has or lies within. */
+/* Add the ids of those vertices at 'rung' that the part has or lies within. */
 static int add_ids (struct ids *set,
                     const mortise_graph_t *graph,
                     const struct pick *part,
-                    struct place place)
+                    struct rung rung)
 {
-    const struct run *run = run_at (graph, place);
-    int64_t first = place.run ? run->id : graph->holders[place.holder].id;
+    const struct run *run = run_at (graph, rung);
+    int64_t first = rung.run ? run->id : graph->holders[rung.holder].id;
 
     if (first < 0)
         return 0;
-    if (place.holder != part->holder || place.run != part->run)
+    if (rung.holder != part->holder || rung.run != part->run)
         return ids_add (set, first, first);
     first += part->bit - run->bit;
     return ids_add (set, first, first + (part->count - 1));
@@ -79,7 +77,7 @@ static int add_ids (struct ids *set,
 
 static int part_type (const mortise_graph_t *graph, const struct pick *part)
 {
-    return run_at (graph, place_of (part))->type;
+    return run_at (graph, rung_of (part))->type;
 }
 
 /* 0 unless its vertices are leaves. */
@@ -115,25 +113,25 @@ static int digest_part (struct digest *digest,
     const mortise_graph_t *graph = placement->graph;
     bool in_node = graph->holders[part->holder].node != NO_HOLDER;
     int64_t amount = part_amount (placement, part);
-    struct place place = place_of (part);
+    struct rung rung = rung_of (part);
 
     if (amount) {
         digest->leaves |= type_mask (part_type (graph, part));
         digest->amounts[part_type (graph, part)] += amount;
     }
     do {
-        int type = run_at (graph, place)->type;
+        int type = run_at (graph, rung)->type;
 
         if (type == cluster || graph->types[type].node
             || graph->types[type].pool)
             continue;
-        if (add_ids (&digest->ids[type], graph, part, place) < 0)
+        if (add_ids (&digest->ids[type], graph, part, rung) < 0)
             return -1;
         if (digest->ids[type].ranges.count)
             digest->named |= type_mask (type);
-        if (in_node && graph->holders[place.holder].node == NO_HOLDER)
+        if (in_node && graph->holders[rung.holder].node == NO_HOLDER)
             digest->outer |= type_mask (type);
-    } while (climb (placement, &place));
+    } while (climb (placement, &rung));
     return 0;
 }
 
@@ -259,12 +257,12 @@ char *mortise_entry_ids (const mortise_placement_t *placement,
     int rc = 0;
 
     for (size_t i = 0; i < at->nparts && rc == 0; i++) {
-        struct place place = place_of (&at->parts[i]);
+        struct rung rung = rung_of (&at->parts[i]);
 
         do {
-            if (run_at (graph, place)->type == wanted)
-                rc = add_ids (&set, graph, &at->parts[i], place);
-        } while (rc == 0 && climb (placement, &place));
+            if (run_at (graph, rung)->type == wanted)
+                rc = add_ids (&set, graph, &at->parts[i], rung);
+        } while (rc == 0 && climb (placement, &rung));
     }
     return take_ids (&set, rc);
 }

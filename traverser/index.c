@@ -86,9 +86,10 @@ int index_admits (const mortise_graph_t *graph,
 }
 
 /* What the entry's own holder offers, with all beneath it. */
-static inline const struct summary *own_summary (const struct index *index,
-                                                 const struct entry *entry,
-                                                 struct summary *space)
+static inline const struct summary *own_summary (
+    const struct index *index,
+    const struct index_entry *entry,
+    struct summary *space)
 {
     const struct census_row *row = &index->census->rows[entry->holder];
 
@@ -106,9 +107,10 @@ static inline const struct summary *own_summary (const struct index *index,
 }
 
 /* Recompute an entry's summary. Returns whether it changed. */
-CPU_TUNED static bool resummarise (struct index *index, struct entry *entry)
+CPU_TUNED static bool resummarise (struct index *index,
+                                   struct index_entry *entry)
 {
-    const struct entry *entries = index->entries;
+    const struct index_entry *entries = index->entries;
     struct summary space;
 
     return summary_combine (&entry->subtree, own_summary (index, entry, &space),
@@ -134,7 +136,7 @@ static void adopt (struct index *index,
 /* Join two trees, of which the first has the smaller keys. */
 static uint32_t join (struct index *index, uint32_t low, uint32_t high)
 {
-    struct entry *entries = index->entries;
+    struct index_entry *entries = index->entries;
     uint32_t top;
 
     if (low == NO_ENTRY || high == NO_ENTRY)
@@ -156,7 +158,7 @@ static void split (struct index *index,
                    uint64_t key,
                    uint32_t halves[2])
 {
-    struct entry *entry = &index->entries[top];
+    struct index_entry *entry = &index->entries[top];
     int side = key > entry->key;
 
     if (top == NO_ENTRY) {
@@ -171,8 +173,8 @@ static void split (struct index *index,
 
 static void insert (struct index *index, uint32_t e)
 {
-    struct entry *entries = index->entries;
-    struct entry *entry = &entries[e];
+    struct index_entry *entries = index->entries;
+    struct index_entry *entry = &entries[e];
     uint32_t *link = &index->roots[entry->tree];
     uint32_t halves[2];
 
@@ -191,8 +193,8 @@ static void insert (struct index *index, uint32_t e)
 
 static void extract (struct index *index, uint32_t e)
 {
-    struct entry *entry = &index->entries[e];
-    struct entry *up = &index->entries[entry->up];
+    struct index_entry *entry = &index->entries[e];
+    struct index_entry *up = &index->entries[entry->up];
     uint32_t rest = join (index, entry->child[0], entry->child[1]);
 
     if (entry->up == NO_ENTRY)
@@ -291,7 +293,7 @@ static int allocate (struct index *index, const struct constraint *constraint)
         return -1;
     if ((count = enrol (index, constraint)) < 0)
         return -1;
-    index->entries = arena_calloc (arena, count, sizeof (struct entry));
+    index->entries = arena_calloc (arena, count, sizeof (struct index_entry));
     return index->entries ? 0 : -1;
 }
 
@@ -306,7 +308,7 @@ static void populate (struct index *index)
 
         for (uint32_t n = 0;
              first != NO_ENTRY && n < count_entries (index, place); n++) {
-            struct entry *entry = &index->entries[first + n];
+            struct index_entry *entry = &index->entries[first + n];
 
             entry->key = index_key (index->census, index->order, holder);
             entry->holder = holder;
@@ -407,7 +409,7 @@ CPU_TUNED static uint32_t seek (const struct index *index,
                                 uint32_t down,
                                 const struct summary *need)
 {
-    const struct entry *entries = index->entries;
+    const struct index_entry *entries = index->entries;
     struct summary space;
 
     for (;; down = entries[e].child[1]) {

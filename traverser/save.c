@@ -183,16 +183,6 @@ static void read_contents (struct restorer *r)
     tokens_require (in, r->npicks == placement->npicks);
 }
 
-static uint32_t most_bits (const mortise_graph_t *graph)
-{
-    uint32_t most = 1;
-
-    for (uint32_t i = 0; i < graph->nlayouts; i++)
-        if (graph->layouts[i]->nbits > most)
-            most = graph->layouts[i]->nbits;
-    return most;
-}
-
 bool placement_is_saved (const char *text, size_t size)
 {
     return size >= strlen (NAME) && memcmp (text, NAME, strlen (NAME)) == 0;
@@ -208,7 +198,8 @@ mortise_placement_t *placement_restore (struct world *world,
         .in = {.at = text, .end = text + size},
         .terrain = &world->terrain,
         .holders = calloc (bits_words (graph->nholders), sizeof (uint64_t)),
-        .bits = calloc (bits_words (most_bits (graph)), sizeof (uint64_t)),
+        .bits =
+            calloc (bits_words (graph_most_bits (graph)), sizeof (uint64_t)),
     };
 
     tokens_require (&r.in, tokens_skip (&r.in, HEADING));

@@ -98,9 +98,9 @@ static int cut_held (struct subgraph *sub,
 }
 
 /* A graph has no times, so what is booked for any time at all is not free. */
-static int cut_free (struct subgraph *sub,
-                     const struct ledger *ledger,
-                     uint32_t holder)
+static int cut_unbooked (struct subgraph *sub,
+                         const struct ledger *ledger,
+                         uint32_t holder)
 {
     const struct window ever = {-INFINITY, INFINITY, true};
     struct occupancy open;
@@ -295,6 +295,6 @@ mortise_graph_t *mortise_matcher_remainder (const mortise_matcher_t *matcher,
     int rc = subgraph_init (&sub, world->graph, world->terrain.subsystem);
 
     for (uint32_t h = 0; rc == 0 && h < world->graph->nholders; h++)
-        rc = cut_free (&sub, &world->ledger, h);
+        rc = cut_unbooked (&sub, &world->ledger, h);
     return subgraph_finish (&sub, rc, error);
 }

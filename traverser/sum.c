@@ -7,6 +7,7 @@
 
 #include "traverser/draft.h"
 #include "traverser/matcher.h"
+#include "util/arith.h"
 #include "util/error.h"
 
 struct change {
@@ -58,7 +59,7 @@ static int compare_changes (const void *left, const void *right)
     const struct change *a = left;
     const struct change *b = right;
 
-    return (a->vertex > b->vertex) - (a->vertex < b->vertex);
+    return COMPARE (a->vertex, b->vertex);
 }
 
 static int unbalanced (const struct summer *s)

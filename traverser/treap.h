@@ -5,7 +5,7 @@
 
 #include "traverser/index.h"
 
-struct entry {
+struct index_entry {
     uint64_t key;
     uint32_t child[2];
     uint32_t up;
@@ -19,10 +19,10 @@ struct index {
     const struct census *census;
     enum mortise_order order;
     bool flat;
-    const char *constraint; /* as text */
-    struct entry *entries;  /* NO_ENTRY has a summary of nothing */
-    uint32_t *first_entry;  /* by holder; it has one for each parent */
-    uint32_t *roots;        /* by holder; just one if flat */
+    const char *constraint;      /* as text */
+    struct index_entry *entries; /* NO_ENTRY has a summary of nothing */
+    uint32_t *first_entry;       /* by holder; it has one for each parent */
+    uint32_t *roots;             /* by holder; just one if flat */
     struct worklist stale;
     struct arena arena;
 };

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/arith.h"
+
 /* Summaries are of the present, so they say nothing of a later window. */
 static uint32_t next_entry (const struct search *search,
                             const struct walk *walk,
@@ -249,7 +251,7 @@ static int compare_ranked (const void *a, const void *b)
 
     if (x->score != y->score)
         return x->score > y->score ? -1 : 1;
-    return (x->key > y->key) - (x->key < y->key);
+    return COMPARE (x->key, y->key);
 }
 
 /* The flat index is the line if that has all nodes and no scores to sort by. */

@@ -34,13 +34,13 @@ static inline int64_t div_up64 (int64_t a, int64_t b)
     return a / b + (a % b != 0);
 }
 
+/* -1, 0 or 1, for two numbers of any one type. Each is evaluated twice. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* For qsort() and bsearch(). */
 static inline int compare_uint64 (const void *a, const void *b)
 {
-    uint64_t x = *(const uint64_t *)a;
-    uint64_t y = *(const uint64_t *)b;
-
-    return (x > y) - (x < y);
+    return COMPARE (*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "traverser/matcher.h"
+#include "util/arith.h"
 #include "util/error.h"
 #include "writers/criteria.h"
 #include "writers/writers.h"
@@ -29,7 +30,7 @@ static int compare_entries (const void *left, const void *right)
     mortise_vertex_t a = ((const struct listed *)left)->vertex;
     mortise_vertex_t b = ((const struct listed *)right)->vertex;
 
-    return (a > b) - (a < b);
+    return COMPARE (a, b);
 }
 
 /* The placement that a term asks about, or NULL. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "traverser/usage.h"
+#include "util/arith.h"
 #include "writers/fold.h"
 
 struct folder {
@@ -141,11 +142,6 @@ static struct fold *push_vertex (struct folder *folder,
     return fold;
 }
 
-static int order (int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* The vertex's name, or what comes before its id in that. */
 static const char *stem (const mortise_graph_t *graph, mortise_vertex_t vertex)
 {
@@ -165,16 +161,16 @@ static int compare_names (const mortise_graph_t *graph,
 {
     const struct member *x = a->members;
     const struct member *y = b->members;
-    int diff = order (a->count, b->count);
+    int diff = COMPARE (a->count, b->count);
 
     if (a->global || a->type->chunked)
         return diff;
     for (; x && y && !diff; x = x->next, y = y->next)
-        if (!(diff = order (x->count, y->count))
+        if (!(diff = COMPARE (x->count, y->count))
             && !(diff =
                      strcmp (stem (graph, x->vertex), stem (graph, y->vertex))))
-            diff = order (mortise_vertex_id (graph, x->vertex),
-                          mortise_vertex_id (graph, y->vertex));
+            diff = COMPARE (mortise_vertex_id (graph, x->vertex),
+                            mortise_vertex_id (graph, y->vertex));
     return diff;
 }
 
@@ -185,13 +181,13 @@ static int compare (const mortise_graph_t *graph,
 {
     int diff;
 
-    if ((diff = order (a->type - graph->types, b->type - graph->types))
-        || (diff = order (a->capacity, b->capacity))
-        || (diff = order (a->held, b->held))
-        || (diff = order (a->down, b->down))
-        || (diff = order (a->global, b->global))
+    if ((diff = COMPARE (a->type - graph->types, b->type - graph->types))
+        || (diff = COMPARE (a->capacity, b->capacity))
+        || (diff = COMPARE (a->held, b->held))
+        || (diff = COMPARE (a->down, b->down))
+        || (diff = COMPARE (a->global, b->global))
         || (diff = strcmp (a->notes, b->notes))
-        || (diff = order ((int64_t)a->nchildren, (int64_t)b->nchildren))
+        || (diff = COMPARE ((int64_t)a->nchildren, (int64_t)b->nchildren))
         || a->children == b->children)
         return diff;
     for (size_t i = 0; i < a->nchildren && !diff; i++)
@@ -205,7 +201,7 @@ static int by_position (const void *left, const void *right)
     const struct fold *a = *(struct fold *const *)left;
     const struct fold *b = *(struct fold *const *)right;
 
-    return order ((int64_t)a->position, (int64_t)b->position);
+    return COMPARE ((int64_t)a->position, (int64_t)b->position);
 }
 
 static int by_likeness (const void *left, const void *right, void *arg)

@@ -97,16 +97,6 @@ static int visit (struct walk *walk, struct listed entry, unsigned above)
     return 0;
 }
 
-static uint32_t most_bits (const mortise_graph_t *graph)
-{
-    uint32_t most = 1;
-
-    for (uint32_t i = 0; i < graph->nlayouts; i++)
-        if (graph->layouts[i]->nbits > most)
-            most = graph->layouts[i]->nbits;
-    return most;
-}
-
 int listing_fill (struct listing *listing,
                   const struct chooser *chooser,
                   void *arg)
@@ -120,7 +110,7 @@ int listing_fill (struct listing *listing,
     if (root == NO_HOLDER)
         return 0;
     walk.seen = calloc (bits_words (graph->nholders), sizeof (uint64_t));
-    walk.marks = calloc (most_bits (graph), sizeof (struct mark));
+    walk.marks = calloc (graph_most_bits (graph), sizeof (struct mark));
     rc = walk.seen && walk.marks ? enter (&walk, root, &outside, 0) : -1;
     free (walk.seen);
     free (walk.marks);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "util/arith.h"
 #include "writers/rows.h"
 
 static int unite (struct ids *set, const struct ids *other)
@@ -141,7 +142,7 @@ static int by_position (const void *left, const void *right)
     const struct row *a = left;
     const struct row *b = right;
 
-    return (a->position > b->position) - (a->position < b->position);
+    return COMPARE (a->position, b->position);
 }
 
 static int by_key (const void *left, const void *right)

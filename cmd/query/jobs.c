@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/arith.h"
+
 struct job *jobs_prepare (struct jobs *jobs, uint64_t id, const char *origin)
 {
     size_t size = strlen (origin) + 1;
@@ -26,7 +28,7 @@ static int compare_ids (const void *a, const void *b)
     const struct job *const *left = a;
     const struct job *const *right = b;
 
-    return ((*left)->id > (*right)->id) - ((*left)->id < (*right)->id);
+    return COMPARE ((*left)->id, (*right)->id);
 }
 
 const struct job **jobs_sorted (const struct jobs *jobs)

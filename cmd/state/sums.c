@@ -10,6 +10,7 @@
 
 #include "cmd/report.h"
 #include "cmd/state/store.h"
+#include "util/arith.h"
 
 /* Sums are booked under ids that no job can have. */
 #define TOTAL_ID UINT64_C (0)
@@ -254,7 +255,7 @@ static int compare_spans (const void *left, const void *right)
         return a->phase < b->phase ? -1 : 1;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
-    return (a->duration > b->duration) - (a->duration < b->duration);
+    return COMPARE (a->duration, b->duration);
 }
 
 int sums_store (struct state *state)

@@ -8,6 +8,7 @@
 #include "resource/readers/nodes.h"
 #include "resource/readers/pairing.h"
 #include "resource/readers/treepool.h"
+#include "util/arith.h"
 #include "util/error.h"
 #include "util/hostlist.h"
 #include "util/idmap.h"
@@ -42,7 +43,7 @@ static int compare_claims (const void *a, const void *b)
     int64_t x = ((const struct claim *)a)->ranks.first;
     int64_t y = ((const struct claim *)b)->ranks.first;
 
-    return (x > y) - (x < y);
+    return COMPARE (x, y);
 }
 
 /* A nested instance has new ranks in R_lite and its parent's here, so when

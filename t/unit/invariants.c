@@ -271,7 +271,7 @@ static uint32_t check_subtree (const struct index *index,
                                uint64_t low,
                                uint64_t high)
 {
-    const struct entry *entry = &index->entries[e];
+    const struct index_entry *entry = &index->entries[e];
     const struct census_row *row = &index->census->rows[entry->holder];
     struct summary summary = row->stock->summary;
 
@@ -281,7 +281,7 @@ static uint32_t check_subtree (const struct index *index,
     assert_int_equal (entry->key,
                       index_key (index->census, index->order, entry->holder));
     for (int side = 0; side < 2; side++) {
-        const struct entry *child = &index->entries[entry->child[side]];
+        const struct index_entry *child = &index->entries[entry->child[side]];
 
         assert_true (entry->child[side] == NO_ENTRY || child->up == e);
         assert_true (child->priority <= entry->priority);
