@@ -55,5 +55,6 @@ include queue/Makefile.inc
 include cmd/Makefile.inc
 include module/Makefile.inc
 include t/Makefile.inc
+include t/fuzz/Makefile.inc
 include bench/Makefile.inc
 include examples/Makefile.inc

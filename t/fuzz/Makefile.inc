@@ -1,0 +1,29 @@
+# Fuzz targets. As tests they replay their corpora, by the main() in replay.c.
+# scripts/fuzz links them with libFuzzer, whose own main() then comes first.
+
+EXTRA_DIST += t/fuzz/corpus t/fuzz/words.dict
+
+check_LTLIBRARIES = t/fuzz/libfuzz.la
+t_fuzz_libfuzz_la_SOURCES = t/fuzz/fuzz.c t/fuzz/fuzz.h t/fuzz/replay.c
+FUZZ_LIBS = t/fuzz/libfuzz.la t/unit/invariants.$(OBJEXT) $(LDADD)
+
+check_PROGRAMS += t/fuzz/command
+check_PROGRAMS += t/fuzz/graphs
+check_PROGRAMS += t/fuzz/operations
+check_PROGRAMS += t/fuzz/requests
+check_PROGRAMS += t/fuzz/syntax
+
+t_fuzz_graphs_LDADD = $(FUZZ_LIBS)
+t_fuzz_operations_LDADD = $(FUZZ_LIBS)
+t_fuzz_requests_LDADD = $(FUZZ_LIBS)
+t_fuzz_syntax_LDADD = $(FUZZ_LIBS)
+
+t_fuzz_command_LDADD = $(FUZZ_LIBS) $(ZLIB_LIBS)
+t_fuzz_command_LDFLAGS = -Wl,--wrap=input_read_file -Wl,--wrap=access
+t_fuzz_command_SOURCES = t/fuzz/command.c \
+	cmd/flags.c cmd/input.c cmd/options.c cmd/report.c \
+	cmd/readers/dump.c cmd/readers/graphml.c cmd/readers/grug.c \
+	cmd/readers/igraph.c cmd/readers/recipe.c cmd/readers/tags.c \
+	cmd/replay/stream.c cmd/replay/swf.c \
+	cmd/site/groups.c cmd/site/model.c cmd/site/properties.c \
+	cmd/site/site.c cmd/site/values.c

@@ -1,0 +1,148 @@
+/* Fuzz the small syntaxes. What can be written must read back the same. */
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "policies/policy.h"
+#include "t/fuzz/fuzz.h"
+#include "util/hostlist.h"
+#include "util/idset.h"
+#include "util/quantity.h"
+#include "util/range.h"
+
+const char fuzz_name[] = "syntax";
+
+static void idset (char *text, size_t size)
+{
+    struct ids set = {0};
+    struct ids again = {0};
+    struct text out = {0};
+    mortise_error_t error;
+    char *written;
+
+    (void)size;
+    if (ids_parse (&set, text, &error) == 0) {
+        int64_t middle = ids_count (&set) / 2;
+
+        if (middle > 0)
+            assert_int_equal (ids_index (&set, ids_nth (&set, middle)), middle);
+        ids_write (&set, &out);
+        assert_non_null (written = text_take (&out));
+        assert_return_code (ids_parse (&again, written, NULL), errno);
+        assert_true (ids_equal (&set, &again));
+        free (written);
+    }
+    ids_free (&set);
+    ids_free (&again);
+}
+
+static int check_host (const char *name, void *list)
+{
+    assert_true (hosts_has (list, name));
+    return 0;
+}
+
+static void hostlist (char *text, size_t size)
+{
+    mortise_error_t error;
+    struct hosts *list = hosts_parse (text, &error);
+    struct hosts *again;
+    struct text out = {0};
+    char *written;
+
+    (void)size;
+    if (!list)
+        return;
+    hosts_write (list, &out);
+    assert_non_null (written = text_take (&out));
+    assert_non_null (again = hosts_parse (written, NULL));
+    assert_int_equal (hosts_count (again), hosts_count (list));
+    if (hosts_count (list) < 100)
+        hosts_each (list, check_host, again);
+    hosts_destroy (again);
+    hosts_destroy (list);
+    free (written);
+}
+
+static void number (char *text, size_t size)
+{
+    mortise_error_t error;
+    struct range range;
+    int64_t amount;
+    double seconds;
+
+    (void)size;
+    if (quantity_bytes (text, GIB, &amount, &error) == 0)
+        assert_true (amount >= 0);
+    if (quantity_milli (text, &amount, &error) == 0)
+        assert_true (amount >= 0);
+    if (quantity_seconds (text, &seconds, &error) == 0)
+        assert_true (seconds >= 0 && isfinite (seconds));
+    quantity_times (text, 3);
+    quantity_times (text, GIB * GIB);
+    range_parse (&range, text);
+}
+
+/* Lines: a key and a value, for a site default or a queue's setting. */
+static void setting (char *text, size_t size)
+{
+    char *value = fuzz_cut (text, '\n');
+    mortise_matcher_t *matcher = fuzz_matcher ();
+    mortise_queue_t *queue = mortise_queue_create (matcher);
+    mortise_jobspec_t *spec = mortise_jobspec_shape ("slot/[core=2;gpu]", NULL);
+    mortise_error_t error;
+
+    (void)size;
+    policy_custom (value, &error);
+    mortise_matcher_set_default (matcher, text, value, &error);
+    mortise_queue_set (queue, NULL, text, value, &error);
+    if (mortise_queue_submit (queue, 2, NULL, spec, 0, 0, &error) < 0)
+        mortise_jobspec_destroy (spec);
+    assert_return_code (mortise_queue_schedule (queue, 0, &error), errno);
+    mortise_queue_destroy (queue);
+    mortise_matcher_destroy (matcher);
+}
+
+/* Lines: an expression and a format. */
+static void find (char *text, size_t size)
+{
+    char *format = fuzz_cut (text, '\n');
+    mortise_matcher_t *matcher = fuzz_matcher ();
+    mortise_error_t error;
+
+    (void)size;
+    mortise_matcher_find (matcher, text, *format ? format : "rlite",
+                          fuzz_sink (), &error);
+    mortise_matcher_destroy (matcher);
+}
+
+/* Lines: a shape, hosts, reserved cores, reserved memory, and types to keep. */
+static void describe (char *text, size_t size)
+{
+    char *hosts = fuzz_cut (text, '\n');
+    char *cores = fuzz_cut (hosts, '\n');
+    char *memory = fuzz_cut (cores, '\n');
+    char *types = fuzz_cut (memory, '\n');
+    mortise_builder_t *builder = mortise_builder_create ();
+    mortise_error_t error;
+
+    (void)size;
+    if (*types)
+        mortise_builder_set_types (builder, types);
+    mortise_builder_set_reserved (builder, "core", cores, &error);
+    mortise_builder_set_reserved (builder, "memory", memory, &error);
+    fuzz_use_builder (builder,
+                      mortise_builder_describe (builder, MORTISE_NO_PARENT, text,
+                                                *hosts ? hosts : NULL, &error));
+}
+
+int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
+{
+    static const struct parser parsers[] = {
+        {'i', idset}, {'h', hostlist}, {'n', number}, {'s', setting},
+        {'f', find},  {'d', describe}, {0},
+    };
+
+    return fuzz_dispatch (parsers, data, size);
+}
