@@ -144,10 +144,12 @@ static void consider_run (struct device_search *hunt,
     struct span span = {run->bit, run->bit + run->count};
     uint32_t bit;
 
-    for (const struct partial *p = open->partials;
-         p < open->partials + open->npartials; p++)
+    for (uint32_t n = 0; n < open->npartials; n++) {
+        const struct partial *p = &open->partials[n];
+
         if (p->run == spot.run)
             consider (hunt, walk, at, p->bit, partial_room (open, p));
+    }
     while (cut (open->closed, &span, descends (hunt->search), 1, &bit))
         if (consider (hunt, walk, at, bit, run->capacity)
             && !hunt->want->by_leaf)

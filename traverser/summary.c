@@ -103,8 +103,8 @@ static struct trio with_parts (const struct terrain *terrain,
     const struct run *runs = open->layout->runs;
     struct trio most = whole;
 
-    for (const struct partial *p = open->partials;
-         p < open->partials + open->npartials; p++) {
+    for (uint32_t n = 0; n < open->npartials; n++) {
+        const struct partial *p = &open->partials[n];
         struct trio trio = whole;
 
         if (p->run < r || p->run >= runs[r].end)
@@ -213,8 +213,8 @@ CPU_TUNED static void summarise (struct summary *restrict summary,
 
     for (uint32_t i = 0; i < nclasses; i++)
         summary->classes[i] = grade (tally.classes[i]);
-    for (const struct partial *p = open->partials;
-         p < open->partials + open->npartials; p++) {
+    for (uint32_t n = 0; n < open->npartials; n++) {
+        const struct partial *p = &open->partials[n];
         const struct run *run = &runs[p->run];
         int64_t room = p->run < nruns ? partial_room (open, p) : 0;
 
