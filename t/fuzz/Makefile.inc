@@ -24,6 +24,6 @@ t_fuzz_command_SOURCES = t/fuzz/command.c \
 	cmd/flags.c cmd/input.c cmd/options.c cmd/report.c \
 	cmd/readers/dump.c cmd/readers/graphml.c cmd/readers/grug.c \
 	cmd/readers/igraph.c cmd/readers/recipe.c cmd/readers/tags.c \
-	cmd/replay/stream.c cmd/replay/swf.c \
+	cmd/replay/stream.c cmd/replay/swf.c cmd/run/tasks-file.c \
 	cmd/site/groups.c cmd/site/model.c cmd/site/properties.c \
 	cmd/site/site.c cmd/site/values.c

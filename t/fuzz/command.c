@@ -11,6 +11,7 @@
 #include "cmd/readers/graphml.h"
 #include "cmd/readers/readers.h"
 #include "cmd/replay/swf.h"
+#include "cmd/run/tasks-file.h"
 #include "cmd/site/site.h"
 #include "t/fuzz/fuzz.h"
 
@@ -19,9 +20,9 @@ const char fuzz_name[] = "command";
 /* The linker puts these in place of the calls by which a site file reaches
  * other files, so that there seem to be none.
  */
-int no_file (struct input *input, const char *path) __asm__ (
-    "__wrap_input_read_file");
-int no_access (const char *path, int mode) __asm__ ("__wrap_access");
+int no_file (struct input *input,
+             const char *path) __asm__("__wrap_input_read_file");
+int no_access (const char *path, int mode) __asm__("__wrap_access");
 
 int no_file (struct input *input, const char *path)
 {
@@ -74,6 +75,16 @@ static void swf (char *text, size_t size)
     free (log.jobs.at);
 }
 
+static void tasks (char *text, size_t size)
+{
+    struct task_file file;
+
+    if (task_file_read (&file, as_file (text, size)) == 0)
+        for (size_t i = 0; i < file.lines.count; i++)
+            assert_true (file.lines.at[i].command[0]);
+    task_file_free (&file);
+}
+
 static void graphml (char *text, size_t size)
 {
     mortise_builder_t *builder = mortise_builder_create ();
@@ -110,7 +121,8 @@ static void flags (char *text, size_t size)
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
     static const struct parser parsers[] = {
-        {'s', site}, {'w', swf}, {'g', graphml}, {'f', flags}, {0},
+        {'s', site},    {'w', swf},   {'t', tasks},
+        {'g', graphml}, {'f', flags}, {0},
     };
 
     return fuzz_dispatch (parsers, data, size);

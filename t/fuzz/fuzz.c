@@ -74,7 +74,8 @@ static const mortise_placement_t *place (mortise_matcher_t *matcher,
                                          int flags)
 {
     mortise_error_t error = {0};
-    mortise_placement_t *found = mortise_match (matcher, spec, 0, flags, &error);
+    mortise_placement_t *found =
+        mortise_match (matcher, spec, 0, flags, &error);
 
     if (!found) {
         assert_true (error.text[0]);
@@ -119,8 +120,8 @@ mortise_matcher_t *fuzz_matcher (void)
 void fuzz_use_placement (const mortise_placement_t *placement)
 {
     static const char *const formats[] = {
-        "table", "json",          "dot",           "rv1_mortise", "simple",
-        "jgf",   "jgf_shorthand", "pretty_simple", "rlite",       "rv1",
+        "table",    "json",          "dot",           "rv1_mortise", "simple",
+        "jgf",      "jgf_shorthand", "pretty_simple", "rlite",       "rv1",
         "rankfile", "rv1_nosched",   "rv1_shorthand",
     };
     int entries = mortise_placement_entries (placement);

@@ -34,8 +34,8 @@ static unsigned choose (struct run *run, size_t count)
     return run->at < run->end ? (unsigned)(*run->at++ % count) : 0;
 }
 
-#define ONE_OF(run, ...)                      \
-    ((const char *[]){__VA_ARGS__})[choose (  \
+#define ONE_OF(run, ...)                     \
+    ((const char *[]){__VA_ARGS__})[choose ( \
         run, ARRAY_SIZE (((const char *[]){__VA_ARGS__})))]
 
 static mortise_jobspec_t *choose_jobspec (struct run *run)
@@ -93,7 +93,8 @@ static void match (struct run *run)
     int flags = (int)choose (run, MORTISE_MATCH_EMPTY);
 
     mortise_placement_destroy (run->held);
-    run->held = mortise_match (run->matcher, spec, run->now, flags, &run->error);
+    run->held =
+        mortise_match (run->matcher, spec, run->now, flags, &run->error);
     if (run->held) {
         assert_false (invariants_overbooked (run->matcher, run->held));
         assert_false (invariants_takes_down (run->held));
@@ -139,7 +140,8 @@ static void set_duration (struct run *run)
     uint64_t id = choose (run, JOBS + JOBS);
 
     mortise_queue_notify (run->queue, MORTISE_CHANGE_BOOKINGS);
-    mortise_set_duration (run->matcher, id, 10.0 * choose (run, 8), &run->error);
+    mortise_set_duration (run->matcher, id, 10.0 * choose (run, 8),
+                          &run->error);
 }
 
 /* Write a job out, release it, and hold what is read back. */
@@ -189,7 +191,8 @@ static void set_property (struct run *run)
 static void attach (struct run *run)
 {
     mortise_builder_t *builder = mortise_builder_create ();
-    int item = mortise_builder_add (builder, MORTISE_NO_PARENT, "cluster", 0, 1);
+    int item =
+        mortise_builder_add (builder, MORTISE_NO_PARENT, "cluster", 0, 1);
     mortise_graph_t *addition;
 
     item = mortise_builder_add (builder, item, "rack", choose (run, 3), 1);
@@ -275,17 +278,18 @@ static void pass_again (struct run *run)
 }
 
 static void (*const operations[UINT8_MAX + 1]) (struct run *) = {
-    ['m'] = match,        ['b'] = book,          ['a'] = allocate,
-    ['r'] = release,      ['k'] = release_ranks, ['t'] = set_duration,
-    ['w'] = reread,       ['d'] = set_status,    ['p'] = set_property,
-    ['+'] = attach,       ['-'] = detach,        ['s'] = submit,
-    ['c'] = cancel,       ['u'] = prioritize,    ['q'] = configure,
-    ['!'] = pass,         ['.'] = pass_again,
+    ['m'] = match,   ['b'] = book,          ['a'] = allocate,
+    ['r'] = release, ['k'] = release_ranks, ['t'] = set_duration,
+    ['w'] = reread,  ['d'] = set_status,    ['p'] = set_property,
+    ['+'] = attach,  ['-'] = detach,        ['s'] = submit,
+    ['c'] = cancel,  ['u'] = prioritize,    ['q'] = configure,
+    ['!'] = pass,    ['.'] = pass_again,
 };
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
-    struct run run = {.at = data, .end = data + size, .matcher = fuzz_matcher ()};
+    struct run run = {
+        .at = data, .end = data + size, .matcher = fuzz_matcher ()};
 
     assert_non_null (run.queue = mortise_queue_create (run.matcher));
     mortise_queue_set_callbacks (run.queue, NULL, NULL, check_reason, NULL);

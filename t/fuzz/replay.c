@@ -27,9 +27,9 @@ static void the_corpus_does_no_harm (void **state)
     glob_t paths;
 
     (void)state;
-    assert_return_code (
-        asprintf (&pattern, "%s/t/fuzz/corpus/%s/*", top ? top : ".", fuzz_name),
-        errno);
+    assert_return_code (asprintf (&pattern, "%s/t/fuzz/corpus/%s/*",
+                                  top ? top : ".", fuzz_name),
+                        errno);
     assert_int_equal (glob (pattern, 0, NULL, &paths), 0);
     for (size_t i = 0; i < paths.gl_pathc; i++)
         replay (paths.gl_pathv[i]);

@@ -132,9 +132,9 @@ static void describe (char *text, size_t size)
         mortise_builder_set_types (builder, types);
     mortise_builder_set_reserved (builder, "core", cores, &error);
     mortise_builder_set_reserved (builder, "memory", memory, &error);
-    fuzz_use_builder (builder,
-                      mortise_builder_describe (builder, MORTISE_NO_PARENT, text,
-                                                *hosts ? hosts : NULL, &error));
+    fuzz_use_builder (
+        builder, mortise_builder_describe (builder, MORTISE_NO_PARENT, text,
+                                           *hosts ? hosts : NULL, &error));
 }
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
