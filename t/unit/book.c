@@ -10,6 +10,7 @@
 #include <cmocka.h>
 #include <mortise/mortise.h>
 
+#include "t/unit/fixture.h"
 #include "t/unit/invariants.h"
 #include "util/array.h"
 
@@ -18,23 +19,7 @@
 
 static mortise_matcher_t *matcher_of (const char *shape)
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-    mortise_error_t error;
-    mortise_graph_t *graph;
-    mortise_matcher_t *matcher;
-
-    assert_non_null (builder);
-    assert_int_equal (mortise_builder_set_chunk (builder, 1 << 30), 0);
-    if (mortise_builder_describe (builder, MORTISE_NO_PARENT, shape, NULL,
-                                  &error)
-        < 0)
-        fail_msg ("%s: %s", shape, error.text);
-    assert_non_null (graph = mortise_builder_finish (builder, &error));
-    assert_non_null (matcher = mortise_matcher_create (graph, NULL, &error));
-    assert_int_equal (mortise_matcher_set_policy (matcher, "low", NULL), 0);
-    mortise_graph_destroy (graph);
-    mortise_builder_destroy (builder);
-    return matcher;
+    return fixture_matcher (shape, 1 << 30, "low");
 }
 
 /* Book the shape at its earliest start, and return that; -1 if it has none. */

@@ -11,25 +11,13 @@
 #include <mortise/mortise.h>
 
 #include "jobspec/jobspec.h"
+#include "t/unit/fixture.h"
 #include "util/array.h"
 #include "util/quantity.h"
 
 static mortise_matcher_t *matcher_of (const char *cluster)
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-    mortise_graph_t *graph;
-    mortise_matcher_t *matcher;
-
-    assert_int_equal (mortise_builder_describe (builder, MORTISE_NO_PARENT,
-                                                cluster, NULL, NULL),
-                      0);
-    graph = mortise_builder_finish (builder, NULL);
-    matcher = mortise_matcher_create (graph, NULL, NULL);
-    assert_non_null (matcher);
-    assert_int_equal (mortise_matcher_set_policy (matcher, "low", NULL), 0);
-    mortise_graph_destroy (graph);
-    mortise_builder_destroy (builder);
-    return matcher;
+    return fixture_matcher (cluster, 0, "low");
 }
 
 static void book (mortise_matcher_t *matcher,

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 #include <mortise/mortise.h>
 
+#include "t/unit/fixture.h"
 #include "traverser/placement.h"
 #include "util/array.h"
 #include "util/quantity.h"
@@ -21,21 +22,12 @@ static mortise_matcher_t *open_matcher (
     const char *cluster,
     const char *const settings[MAX_SETTINGS])
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-    mortise_matcher_t *matcher;
-    mortise_graph_t *graph;
+    mortise_matcher_t *matcher = fixture_matcher (cluster, 0, NULL);
 
-    assert_int_equal (mortise_builder_describe (builder, MORTISE_NO_PARENT,
-                                                cluster, NULL, NULL),
-                      0);
-    assert_non_null (graph = mortise_builder_finish (builder, NULL));
-    assert_non_null (matcher = mortise_matcher_create (graph, NULL, NULL));
     for (int i = 0; i < MAX_SETTINGS && settings[i]; i += 2)
         assert_int_equal (mortise_matcher_set_default (matcher, settings[i],
                                                        settings[i + 1], NULL),
                           0);
-    mortise_graph_destroy (graph);
-    mortise_builder_destroy (builder);
     return matcher;
 }
 

@@ -9,6 +9,7 @@
 #include <cmocka.h>
 #include <mortise/mortise.h>
 
+#include "t/unit/fixture.h"
 #include "t/unit/invariants.h"
 #include "traverser/matcher.h"
 
@@ -16,45 +17,12 @@
 
 static mortise_builder_t *builder_of (const char *shape)
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-
-    assert_non_null (builder);
-    assert_int_equal (mortise_builder_describe (builder, MORTISE_NO_PARENT,
-                                                shape, NULL, NULL),
-                      0);
-    return builder;
-}
-
-static mortise_graph_t *finish (mortise_builder_t *builder)
-{
-    mortise_error_t error;
-    mortise_graph_t *graph = mortise_builder_finish (builder, &error);
-
-    if (!graph)
-        fail_msg ("%s", error.text);
-    mortise_builder_destroy (builder);
-    return graph;
+    return fixture_builder (shape, 0);
 }
 
 static mortise_matcher_t *matcher_of (mortise_builder_t *builder)
 {
-    mortise_graph_t *graph = finish (builder);
-    mortise_matcher_t *matcher = mortise_matcher_create (graph, NULL, NULL);
-
-    assert_non_null (matcher);
-    mortise_graph_destroy (graph);
-    return matcher;
-}
-
-static int add (mortise_builder_t *builder,
-                int parent,
-                const char *type,
-                int64_t id)
-{
-    int item = mortise_builder_add (builder, parent, type, id, 1);
-
-    assert_true (item >= 0);
-    return item;
+    return fixture_open (fixture_finish (builder), NULL);
 }
 
 static void link_to (mortise_builder_t *builder,
@@ -72,7 +40,7 @@ static mortise_builder_t *bare_root (void)
     mortise_builder_t *builder = mortise_builder_create ();
 
     assert_non_null (builder);
-    add (builder, MORTISE_NO_PARENT, "cluster", 0);
+    fixture_add (builder, MORTISE_NO_PARENT, "cluster", 0);
     return builder;
 }
 
@@ -138,7 +106,7 @@ static void remove_path (mortise_matcher_t *matcher, const char *path)
 static int attach (mortise_matcher_t *matcher, mortise_builder_t *builder)
 {
     const mortise_graph_t *before = mortise_matcher_graph (matcher);
-    mortise_graph_t *addition = finish (builder);
+    mortise_graph_t *addition = fixture_finish (builder);
     int code = mortise_matcher_attach (matcher, addition, NULL) < 0 ? errno : 0;
 
     if (code)
@@ -311,7 +279,7 @@ static void test_attach_and_remove_cancel_out (void **state)
     set (matcher, "/cluster0/node0", "queue", "debug");
     set (matcher, "/cluster0/node1/socket0/memory2", "ecc", "poor");
     before = dump (mortise_matcher_graph (matcher), "jgf");
-    add (addition, add (addition, 0, "node", 7), "core", 0);
+    fixture_add (addition, fixture_add (addition, 0, "node", 7), "core", 0);
     assert_int_equal (attach (matcher, addition), 0);
     assert_int_equal (rank_of (matcher, "/cluster0/node7"), 3);
     remove_path (matcher, "/cluster0/node7");
@@ -332,9 +300,9 @@ static void test_attach_refusals (void **state)
     assert_int_equal (mortise_builder_set_name (addition, 0, "other"), 0);
     assert_int_equal (attach (matcher, addition), EINVAL);
     addition = bare_root ();
-    assert_int_equal (
-        mortise_builder_set_rank (addition, add (addition, 0, "node", 7), 1),
-        0);
+    assert_int_equal (mortise_builder_set_rank (
+                          addition, fixture_add (addition, 0, "node", 7), 1),
+                      0);
     assert_int_equal (attach (matcher, addition), EINVAL);
     assert_int_equal (attach (matcher, builder_of ("node=2/socket/core")), 0);
     assert_ptr_equal (mortise_matcher_graph (matcher), graph);
@@ -366,12 +334,13 @@ static void test_attach_never_books_twice (void **state)
 {
     mortise_matcher_t *matcher = matcher_of (builder_of ("rack=2/node/core"));
     mortise_builder_t *addition = bare_root ();
-    int node = add (addition, add (addition, 0, "rack", 1), "node", 1);
+    int node =
+        fixture_add (addition, fixture_add (addition, 0, "rack", 1), "node", 1);
 
     (void)state;
     book (matcher, 1, "slot/rack");
     book (matcher, 2, "slot/core=0.5");
-    link_to (addition, add (addition, 0, "rack", 0), node, NULL);
+    link_to (addition, fixture_add (addition, 0, "rack", 0), node, NULL);
     assert_int_equal (attach (matcher, addition), EBUSY);
     assert_int_equal (attach (matcher, builder_of ("rack=2/node/core/pu")),
                       EBUSY);
@@ -405,14 +374,15 @@ static void test_jobs_keep_the_rest (void **state)
 static void test_remove_with_links (void **state)
 {
     mortise_builder_t *builder = bare_root ();
-    int node = add (builder, add (builder, 0, "rack", 0), "node", 0);
-    int panel = add (builder, MORTISE_NO_PARENT, "panel", 0);
-    int pdu = add (builder, MORTISE_NO_PARENT, "pdu", 0);
+    int node =
+        fixture_add (builder, fixture_add (builder, 0, "rack", 0), "node", 0);
+    int panel = fixture_add (builder, MORTISE_NO_PARENT, "panel", 0);
+    int pdu = fixture_add (builder, MORTISE_NO_PARENT, "pdu", 0);
     mortise_matcher_t *matcher;
 
     (void)state;
-    add (builder, node, "core", 0);
-    link_to (builder, add (builder, 0, "rack", 1), node, NULL);
+    fixture_add (builder, node, "core", 0);
+    link_to (builder, fixture_add (builder, 0, "rack", 1), node, NULL);
     link_to (builder, panel, pdu, "power");
     link_to (builder, pdu, node, "power");
     matcher = matcher_of (builder);

@@ -9,21 +9,8 @@
 
 #include <cmocka.h>
 
+#include "t/unit/fixture.h"
 #include "util/array.h"
-
-static void book (mortise_matcher_t *matcher, uint64_t id, const char *shape)
-{
-    mortise_jobspec_t *spec = mortise_jobspec_shape (shape, NULL);
-    mortise_placement_t *placement;
-
-    assert_non_null (spec);
-    assert_int_equal (mortise_jobspec_set_duration (spec, 60), 0);
-    placement = mortise_match (matcher, spec, 0, MORTISE_MATCH_RESERVE, NULL);
-    assert_non_null (placement);
-    assert_int_equal (mortise_book (matcher, id, placement, NULL), 0);
-    mortise_placement_destroy (placement);
-    mortise_jobspec_destroy (spec);
-}
 
 /* Job 1 has all of node0, and job 58 a core of node1. Job 3 has reserved the
  * cores of node0. node2 is down, and has a property.
@@ -34,7 +21,6 @@ static int set_up (void **state)
     int root =
         mortise_builder_add (builder, MORTISE_NO_PARENT, "cluster", 0, 1);
     mortise_matcher_t *matcher;
-    mortise_graph_t *graph;
     int node = 0;
 
     for (int n = 0; n < 3; n++) {
@@ -44,14 +30,10 @@ static int set_up (void **state)
     assert_int_equal (mortise_builder_set_up (builder, node, false), 0);
     assert_int_equal (mortise_builder_set_property (builder, node, "old", ""),
                       0);
-    assert_non_null (graph = mortise_builder_finish (builder, NULL));
-    assert_non_null (matcher = mortise_matcher_create (graph, NULL, NULL));
-    assert_int_equal (mortise_matcher_set_policy (matcher, "low", NULL), 0);
-    book (matcher, 1, "slot/node");
-    book (matcher, 58, "slot/core");
-    book (matcher, 3, "slot/core=2");
-    mortise_graph_destroy (graph);
-    mortise_builder_destroy (builder);
+    matcher = fixture_open (fixture_finish (builder), "low");
+    fixture_book (matcher, 1, "slot/node");
+    fixture_book (matcher, 58, "slot/core");
+    fixture_book (matcher, 3, "slot/core=2");
     *state = matcher;
     return 0;
 }

@@ -8,38 +8,24 @@
 #include <cmocka.h>
 #include <mortise/mortise.h>
 
-static int add (mortise_builder_t *builder,
-                int parent,
-                const char *type,
-                int id)
-{
-    int item = mortise_builder_add (builder, parent, type, id, 1);
-
-    assert_true (item >= 0);
-    return item;
-}
+#include "t/unit/fixture.h"
 
 /* One node, with two sockets that have a core each and one GPU between them. */
 static int set_up (void **state)
 {
     mortise_builder_t *builder = mortise_builder_create ();
-    int root = add (builder, MORTISE_NO_PARENT, "cluster", 0);
-    int node = add (builder, root, "node", 0);
-    int gpu = add (builder, MORTISE_NO_PARENT, "gpu", 0);
-    mortise_graph_t *graph;
+    int root = fixture_add (builder, MORTISE_NO_PARENT, "cluster", 0);
+    int node = fixture_add (builder, root, "node", 0);
+    int gpu = fixture_add (builder, MORTISE_NO_PARENT, "gpu", 0);
 
     for (int id = 0; id < 2; id++) {
-        int socket = add (builder, node, "socket", id);
+        int socket = fixture_add (builder, node, "socket", id);
 
-        add (builder, socket, "core", id);
+        fixture_add (builder, socket, "core", id);
         assert_int_equal (mortise_builder_link (builder, socket, gpu, NULL), 0);
     }
-    graph = mortise_builder_finish (builder, NULL);
-    assert_non_null (graph);
-    *state = mortise_matcher_create (graph, NULL, NULL);
-    mortise_graph_destroy (graph);
-    mortise_builder_destroy (builder);
-    return *state ? 0 : -1;
+    *state = fixture_open (fixture_finish (builder), NULL);
+    return 0;
 }
 
 static int tear_down (void **state)

@@ -11,27 +11,18 @@
 #include <mortise/mortise.h>
 
 #include "policies/policy.h"
+#include "t/unit/fixture.h"
 #include "t/unit/invariants.h"
 #include "traverser/matcher.h"
 
 static mortise_matcher_t *matcher_with (const struct mortise_policy_ops *ops)
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-    mortise_graph_t *graph;
-    mortise_matcher_t *matcher;
+    mortise_matcher_t *matcher =
+        fixture_matcher ("rack=2/node=3/numa=2/[core=4;gpu]", 0, NULL);
 
-    assert_int_equal (mortise_builder_describe (
-                          builder, MORTISE_NO_PARENT,
-                          "rack=2/node=3/numa=2/[core=4;gpu]", NULL, NULL),
-                      0);
-    graph = mortise_builder_finish (builder, NULL);
-    matcher = mortise_matcher_create (graph, NULL, NULL);
-    assert_non_null (matcher);
     assert_int_equal (plugins_add (&matcher->plugins, matcher, ops, NULL, NULL),
                       0);
     assert_int_equal (mortise_matcher_set_policy (matcher, ops->name, NULL), 0);
-    mortise_graph_destroy (graph);
-    mortise_builder_destroy (builder);
     return matcher;
 }
 

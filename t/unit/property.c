@@ -10,6 +10,7 @@
 #include <cmocka.h>
 #include <mortise/mortise.h>
 
+#include "t/unit/fixture.h"
 #include "t/unit/invariants.h"
 #include "util/array.h"
 
@@ -57,26 +58,12 @@ struct stream {
 
 static unsigned below (struct stream *stream, size_t limit)
 {
-    stream->random =
-        stream->random * UINT64_C (6364136223846793005) + UINT64_C (1);
-    return (unsigned)((stream->random >> 33) % limit);
+    return fixture_random (&stream->random, limit);
 }
 
 static mortise_graph_t *graph_of (const char *shape)
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-    mortise_error_t error;
-    mortise_graph_t *graph;
-
-    assert_non_null (builder);
-    assert_int_equal (mortise_builder_set_chunk (builder, 1 << 30), 0);
-    if (mortise_builder_describe (builder, MORTISE_NO_PARENT, shape, NULL,
-                                  &error)
-        < 0)
-        fail_msg ("%s: %s", shape, error.text);
-    assert_non_null (graph = mortise_builder_finish (builder, &error));
-    mortise_builder_destroy (builder);
-    return graph;
+    return fixture_finish (fixture_builder (shape, 1 << 30));
 }
 
 /* A placement for a random request, or NULL if there is no room. */

@@ -14,6 +14,7 @@
 #include <cmocka.h>
 #include <mortise/mortise.h>
 
+#include "t/unit/fixture.h"
 #include "util/array.h"
 
 struct rig {
@@ -25,20 +26,10 @@ struct rig {
 
 static void rig_open (struct rig *rig, const char *cluster, const char *policy)
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-    mortise_graph_t *graph;
-
-    assert_int_equal (mortise_builder_describe (builder, MORTISE_NO_PARENT,
-                                                cluster, NULL, NULL),
-                      0);
-    graph = mortise_builder_finish (builder, NULL);
-    *rig = (struct rig){.matcher = mortise_matcher_create (graph, NULL, NULL)};
-    assert_non_null (rig->matcher);
+    *rig = (struct rig){.matcher = fixture_matcher (cluster, 0, NULL)};
     assert_non_null (rig->queue = mortise_queue_create (rig->matcher));
     assert_int_equal (
         mortise_queue_set (rig->queue, NULL, "queue-policy", policy, NULL), 0);
-    mortise_graph_destroy (graph);
-    mortise_builder_destroy (builder);
 }
 
 static void rig_close (struct rig *rig)
@@ -447,8 +438,7 @@ struct job {
 
 static int draw (uint64_t *seed, int limit)
 {
-    *seed = *seed * 6364136223846793005 + 1442695040888963407;
-    return (int)(*seed >> 33) % limit;
+    return (int)fixture_random (seed, (size_t)limit);
 }
 
 /* The cores that the jobs started so far leave free at 'time'. */

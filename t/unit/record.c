@@ -9,6 +9,7 @@
 #include <cmocka.h>
 #include <mortise/mortise.h>
 
+#include "t/unit/fixture.h"
 #include "t/unit/invariants.h"
 #include "util/array.h"
 #include "util/quantity.h"
@@ -37,22 +38,7 @@ static const char version1[] =
 
 static mortise_matcher_t *matcher_of (const char *shape, int64_t chunk)
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-    mortise_error_t error;
-    mortise_graph_t *graph;
-    mortise_matcher_t *matcher;
-
-    assert_int_equal (mortise_builder_set_chunk (builder, chunk), 0);
-    if (mortise_builder_describe (builder, MORTISE_NO_PARENT, shape, NULL,
-                                  &error)
-        < 0)
-        fail_msg ("%s: %s", shape, error.text);
-    assert_non_null (graph = mortise_builder_finish (builder, NULL));
-    assert_non_null (matcher = mortise_matcher_create (graph, NULL, NULL));
-    assert_int_equal (mortise_matcher_set_policy (matcher, "low", NULL), 0);
-    mortise_graph_destroy (graph);
-    mortise_builder_destroy (builder);
-    return matcher;
+    return fixture_matcher (shape, chunk, "low");
 }
 
 /* Book the placement, and give its R less the slots, which are not recovered.

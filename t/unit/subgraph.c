@@ -7,42 +7,17 @@
 
 #include <cmocka.h>
 
+#include "t/unit/fixture.h"
+
 /* It takes over the graph. */
 static mortise_matcher_t *matcher_of (mortise_graph_t *graph)
 {
-    mortise_matcher_t *matcher;
-
-    assert_non_null (graph);
-    assert_non_null (matcher = mortise_matcher_create (graph, NULL, NULL));
-    mortise_graph_destroy (graph);
-    return matcher;
+    return fixture_open (graph, NULL);
 }
 
 static mortise_matcher_t *describe (const char *shape)
 {
-    mortise_builder_t *builder = mortise_builder_create ();
-    mortise_matcher_t *matcher;
-
-    assert_int_equal (mortise_builder_describe (builder, MORTISE_NO_PARENT,
-                                                shape, NULL, NULL),
-                      0);
-    matcher = matcher_of (mortise_builder_finish (builder, NULL));
-    mortise_builder_destroy (builder);
-    return matcher;
-}
-
-static void book (mortise_matcher_t *matcher, uint64_t id, const char *shape)
-{
-    mortise_jobspec_t *spec = mortise_jobspec_shape (shape, NULL);
-    mortise_placement_t *placement;
-
-    assert_non_null (spec);
-    assert_int_equal (mortise_jobspec_set_duration (spec, 60), 0);
-    placement = mortise_match (matcher, spec, 0, MORTISE_MATCH_RESERVE, NULL);
-    assert_non_null (placement);
-    assert_int_equal (mortise_book (matcher, id, placement, NULL), 0);
-    mortise_placement_destroy (placement);
-    mortise_jobspec_destroy (spec);
+    return fixture_matcher (shape, 0, NULL);
 }
 
 /* How much of the type the graph offers. It takes over the graph. */
@@ -68,8 +43,8 @@ static void reserved_is_not_free (void **state)
     const mortise_placement_t *later;
 
     (void)state;
-    book (matcher, 1, "slot/core=2");
-    book (matcher, 2, "slot/core=3");
+    fixture_book (matcher, 1, "slot/core=2");
+    fixture_book (matcher, 2, "slot/core=3");
     later = mortise_matcher_job (matcher, 2);
     assert_true (mortise_placement_reserved (later));
     assert_int_equal (
@@ -85,8 +60,8 @@ static void pool_keeps_room_for_its_peak (void **state)
     mortise_matcher_t *matcher = describe ("node/[core;power=900{unit:W}]");
 
     (void)state;
-    book (matcher, 1, "slot/[core;power=300{unit:W,-x}]");
-    book (matcher, 2, "slot/[core;power=500{unit:W,-x}]");
+    fixture_book (matcher, 1, "slot/[core;power=300{unit:W,-x}]");
+    fixture_book (matcher, 2, "slot/[core;power=500{unit:W,-x}]");
     assert_int_equal (left (matcher, "power"), 400);
     mortise_matcher_destroy (matcher);
 }
@@ -97,7 +72,7 @@ static void released_ranks_change_sides (void **state)
     const mortise_placement_t *kept;
 
     (void)state;
-    book (matcher, 1, "slot/rack");
+    fixture_book (matcher, 1, "slot/rack");
     assert_int_equal (left (matcher, "core"), 0);
     assert_int_equal (mortise_release_ranks (matcher, 1, "1", NULL), 0);
     kept = mortise_matcher_job (matcher, 1);

@@ -9,6 +9,7 @@
 
 #include <cmocka.h>
 
+#include "t/unit/fixture.h"
 #include "traverser/entries.h"
 #include "util/quantity.h"
 
@@ -20,15 +21,6 @@ struct fixture {
     struct portion portion;
     struct pick picks[8];
 };
-
-static mortise_graph_t *finish (mortise_builder_t *builder)
-{
-    mortise_graph_t *graph = mortise_builder_finish (builder, NULL);
-
-    assert_non_null (graph);
-    mortise_builder_destroy (builder);
-    return graph;
-}
 
 static int set_up (void **state)
 {
@@ -45,7 +37,7 @@ static int set_up (void **state)
                < 0)
         return -1;
     fixture->placement = (mortise_placement_t){
-        .graph = finish (builder),
+        .graph = fixture_finish (builder),
         .nlabels = 1,
         .labels = labels,
         .picks = fixture->picks,
@@ -222,7 +214,7 @@ static mortise_graph_t *odd_graph (void)
     assert_int_equal (mortise_builder_set_up (b, down, false), 0);
     assert_int_equal (mortise_builder_set_name (b, odd, ODD), 0);
     assert_int_equal (mortise_builder_link (b, pdu, plain, "power"), 0);
-    return finish (b);
+    return fixture_finish (b);
 }
 
 static void test_trees_show_status_and_subsystems (void **state)
