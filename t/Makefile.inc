@@ -12,6 +12,7 @@ LDADD = libinternal.la $(CMOCKA_LIBS)
 
 EXTRA_DIST += t/setup.sh t/state-v1.sql t/flux.sh t/run.sh
 EXTRA_DIST += t/pins
+noinst_HEADERS = t/unit/fixture.h
 
 clean-local:
 	rm -rf test-results trash\ directory.*
@@ -71,6 +72,7 @@ dist_check_SCRIPTS += t/t0003-request.t
 dist_check_SCRIPTS += t/t0004-match.t
 dist_check_SCRIPTS += t/t0005-exports.t
 dist_check_SCRIPTS += t/t0006-formats.t
+dist_check_SCRIPTS += t/t0009-layout.t
 dist_check_SCRIPTS += t/t0010-examples.t
 dist_check_SCRIPTS += t/t0011-plugins.t
 dist_check_SCRIPTS += t/t0012-headers.t

@@ -68,11 +68,11 @@ struct walk {
     uint32_t ranked_room;
 };
 
-/* Begin the walk in '*walk', which is made if NULL, and return it. Its need is
+/* Begin the walk in '*kept', which is made if NULL, and return it. Its need is
  * the usual one for the target. Returns NULL if memory runs out.
  */
 struct walk *walk_begin (struct search *search,
-                         struct walk **walk,
+                         struct walk **kept,
                          struct target target,
                          struct spot within);
 
