@@ -12,6 +12,7 @@
 #include "cmd/answer.h"
 #include "cmd/report.h"
 #include "cmd/request.h"
+#include "cmd/run/machine.h"
 #include "cmd/source.h"
 #include "cmd/split.h"
 #include "cmd/state/state.h"
@@ -59,7 +60,8 @@ static int create_matcher (struct match *match)
 static int borrow_matcher (struct match *match)
 {
     if (!(match->state = state_open (match->state_path, &match->source))
-        || state_begin (match->state) < 0)
+        || state_begin (match->state) < 0
+        || machine_refuse_leased (match->state) < 0)
         return -1;
     /* What is left after a split must leave out reservations too. */
     match->matcher = match->split ? state_matcher (match->state)

@@ -231,4 +231,13 @@ for need in "--cores 2" "--memory 5GiB"; do
     '
 done
 
+# A real lease is too brief to catch, so this leaves one in the file.
+test_expect_success 'match books nothing while an ensemble has a lease' '
+    echo true | { fresh leased && ensemble 0; } &&
+    cd "$SHARNESS_TRASH_DIRECTORY/leased" &&
+    exits 0 match --state state slot/core &&
+    sqlite3 state "INSERT INTO runs (cgroup, cpus, turn) VALUES (0, 0, 0)" &&
+    rejects "an ensemble has leased" match --state state slot/core
+'
+
 test_done

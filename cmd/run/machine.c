@@ -255,6 +255,21 @@ int machine_set_waiting (struct machine *machine, bool waiting)
     return note (machine, waiting && rows > 0 ? 0 : rows);
 }
 
+int machine_refuse_leased (struct state *state)
+{
+    struct db *db = state_db (state);
+    int64_t one;
+    int found = db_integer (
+        db, &one, "SELECT 1 FROM sqlite_master WHERE name = 'runs'", "");
+
+    if (found > 0)
+        found = db_integer (db, &one, "SELECT 1 FROM runs WHERE turn = 0", "");
+    if (found <= 0)
+        return found;
+    return fail ("an ensemble has leased what is free in this state; try again "
+                 "later, or wait in line with 'mortise run'");
+}
+
 int machine_lease (struct machine *machine)
 {
     return db_run (machine->db,

@@ -66,6 +66,11 @@ int machine_set_waiting (struct machine *machine, bool waiting);
  */
 int machine_lease (struct machine *machine);
 
+/* For those who book without waiting in line: fail if the state, which is in a
+ * transaction, is leased, since what seems free may then be in use.
+ */
+int machine_refuse_leased (struct state *state);
+
 /* Make a job, ours, of a placement that machine_matcher() has just found. */
 int machine_book (struct machine *machine,
                   const mortise_jobspec_t *spec,
