@@ -72,9 +72,7 @@ static int read_path (struct scan *scan, void *arg)
 {
     struct jgf_node *node = arg;
 
-    if (is_key (scan, "containment"))
-        node->contained = true;
-    else if (node->path)
+    if (node->path && !is_key (scan, "containment"))
         return scan_skip (scan);
     return scan_string (scan, &node->path);
 }

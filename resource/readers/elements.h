@@ -18,7 +18,6 @@ struct jgf_node {
     int64_t id;
     int64_t size;
     int rank;
-    bool contained; /* 'path' is in containment */
     bool down;
     bool exclusive;
     bool chunked;
