@@ -58,3 +58,4 @@ include t/Makefile.inc
 include t/fuzz/Makefile.inc
 include bench/Makefile.inc
 include examples/Makefile.inc
+include man/Makefile.inc

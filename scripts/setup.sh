@@ -13,7 +13,7 @@ build_packages="autoconf automake libtool make gcc libc6-dev:glibc-devel pkgconf
     libigraph-dev:igraph-devel libedit-dev:libedit-devel
     libsqlite3-dev:sqlite-devel
     zlib1g-dev:zlib-ng-compat-devel"
-test_packages="libcmocka-dev:libcmocka-devel sharness jq sqlite3:sqlite
+test_packages="libcmocka-dev:libcmocka-devel groff-base sharness jq sqlite3:sqlite
     openmpi-bin:openmpi"
 
 jobs=$(nproc)

@@ -13,7 +13,7 @@ test_expect_success 'the manual shows the first program as it is' '
 '
 
 test_expect_success 'it prints what the manual says' '
-    sed -n "/^...text$/,/^...$/p" "$top/doc/library.md" | sed "1d;\$d" >shown &&
+    sed -n "/^. ..first$/,/^...$/p" "$top/doc/library.md" | sed "1d;\$d" >shown &&
     "$MORTISE_BUILD_DIR/examples/first" >out &&
     grep "^job 1: allocated" out &&
     test_cmp shown out

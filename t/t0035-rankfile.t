@@ -2,9 +2,6 @@
 
 test_description='Rankfiles, and an Open MPI that obeys them'
 
-top=$(cd "$(dirname "$0")/.." && pwd)
-export top
-
 . "$(dirname "$0")/setup.sh"
 
 # ranks_are LINE...
@@ -18,12 +15,6 @@ renamed() {
         jq --arg name "$1" 'del(.graph.nodes[].metadata.paths) |
             (.graph.nodes[].metadata | select(.type == "node")).name = $name'
 }
-
-test_expect_success 'the manual shows what is written' '
-    exits 0 match --cluster node=2/core=4 -F rankfile slot=3/core=2 &&
-    grep "^rank " "$top/doc/launching.md" >shown &&
-    test_cmp shown out
-'
 
 test_expect_success 'cores are numbered across sockets, and may have gaps' '
     exits 0 match --cluster socket=2/core=4 --hosts a-1.example -F rankfile \

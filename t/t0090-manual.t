@@ -1,0 +1,70 @@
+#!/bin/sh
+
+test_description='The examples of the manual and the man pages do what they show
+
+examples.awk says how a page marks them.'
+
+top=$(cd "$(dirname "$0")/.." && pwd)
+export top
+
+. "$(dirname "$0")/setup.sh"
+. "$top/t/run.sh"
+
+unset MORTISE_POLICY_PATH
+
+# The pages build their programs with pkg-config: point it at the build tree. A
+# program must bring the sanitizers that its library was built with.
+libs=$MORTISE_BUILD_DIR/.libs
+sanitize=
+if test -f "$libs/libmortise.so"; then
+    test_set_prereq SHARED_LIBRARY
+    if nm -D "$libs/libmortise.so" | grep -q __asan; then
+        sanitize=-fsanitize=address,undefined
+    fi
+fi
+cat >mortise.pc <<EOF
+Name: mortise
+Description: The build tree
+Version: 0
+Cflags: -I$top/include -std=c11 -Wall -Wextra -Werror $sanitize
+Libs: -L$libs -Wl,-rpath,$libs -lmortise
+EOF
+export PKG_CONFIG_PATH="$PWD"
+
+cat >trial.md <<'EOF'
+```console
+$ echo one \
+    two
+other
+```
+<!-- not run: it is a trial -->
+```sh
+exit 8
+```
+```sh
+(exit 9)
+```
+EOF
+
+test_expect_success 'examples are found, and a failure or other output shows' '
+    awk -f "$top/t/examples.awk" trial.md >examples.sh &&
+    test_expect_code 9 sh examples.sh >actual &&
+    test "$(cat actual)" = "one two" &&
+    test "$(cat expected)" = other
+'
+
+for page in "$top/README.md" "$top"/doc/*.md "$top"/man/*.[1-7]; do
+    folder=${page##*/}.d
+    mkdir "$folder"
+    (cd "$folder" && awk -f "$top/t/examples.awk" "$page" >examples.sh) || exit
+    grep -q '^{' "$folder/examples.sh" || continue
+    needs=
+    if grep -q '^{ cc ' "$folder/examples.sh"; then
+        needs=SHARED_LIBRARY
+    fi
+    test_expect_success "$needs" "${page#"$top"/}" '
+        (cd "$folder" && sh examples.sh >actual && test_cmp expected actual)
+    '
+done
+
+test_done
