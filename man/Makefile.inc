@@ -11,7 +11,11 @@ dist_bashcompletion_DATA = completions/mortise
 # Each function in a page's NAME gets a link to it, for "man mortise_match".
 functions_of_page = sed -n '/^\.SH NAME/,/^\\-/p' | grep -o 'mortise_[a-z0-9_]*'
 
-install-data-local:
+.PHONY: install-man-links uninstall-man-links
+install-data-local: install-man-links
+uninstall-local: uninstall-man-links
+
+install-man-links:
 	$(MKDIR_P) "$(DESTDIR)$(mandir)/man3"
 	umask 022 && for page in $(srcdir)/man/*.3; do \
 		for name in $$(<$$page $(functions_of_page)); do \
@@ -20,7 +24,7 @@ install-data-local:
 		done; \
 	done
 
-uninstall-local:
+uninstall-man-links:
 	for name in $$(cat $(srcdir)/man/*.3 | $(functions_of_page)); do \
 		rm -f "$(DESTDIR)$(mandir)/man3/$$name.3"; \
 	done
