@@ -84,7 +84,7 @@ static int sort_settings (struct classifier *classifier, uint32_t item)
                                  "has a property that is not valid UTF-8");
         *dated = (struct dated_property){setting->property, age};
     }
-    draft_sort (classifier->settings.at, classifier->settings.count,
+    array_sort (classifier->settings.at, classifier->settings.count,
                 sizeof (struct dated_property), compare_dated);
     return 0;
 }

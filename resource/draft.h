@@ -75,12 +75,6 @@ int draft_refuse (const struct draft *draft,
 /* Zeroed memory that lasts as long as the draft. */
 void *draft_calloc (struct draft *draft, size_t count, size_t size);
 
-/* As qsort(), but linear if they are in order, as they mostly are. */
-void draft_sort (void *at,
-                 size_t count,
-                 size_t size,
-                 int (*compare) (const void *, const void *));
-
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static inline const struct properties *draft_properties (

@@ -27,21 +27,6 @@ void *draft_calloc (struct draft *draft, size_t count, size_t size)
     return arena_calloc (&draft->graph.arena, count, size);
 }
 
-void draft_sort (void *at,
-                 size_t count,
-                 size_t size,
-                 int (*compare) (const void *, const void *))
-{
-    const char *element = at;
-
-    for (size_t i = 1; i < count; i++, element += size) {
-        if (compare (element, element + size) > 0) {
-            qsort (at, count, size, compare);
-            return;
-        }
-    }
-}
-
 const char *item_name (const struct item *item)
 {
     const char *name = item->name;

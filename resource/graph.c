@@ -74,14 +74,6 @@ static const struct holder *holder_of (const mortise_graph_t *graph,
     return &graph->holders[vertex_holder (vertex)];
 }
 
-static const struct run *run_of (const mortise_graph_t *graph,
-                                 mortise_vertex_t vertex)
-{
-    const struct layout *layout = holder_of (graph, vertex)->layout;
-
-    return &layout->runs[layout_run (layout, vertex_bit (vertex))];
-}
-
 static mortise_vertex_t holder_vertex (uint32_t holder)
 {
     return holder == NO_HOLDER ? MORTISE_NO_VERTEX : vertex_make (holder, 0);
@@ -125,7 +117,7 @@ void graph_name (const mortise_graph_t *graph,
     int64_t id = holder->id;
 
     if (vertex_bit (vertex) > 0) {
-        const struct run *run = run_of (graph, vertex);
+        const struct run *run = graph_run (graph, vertex);
 
         basename = run->basename;
         name = run->name;
@@ -172,19 +164,19 @@ mortise_vertex_t mortise_vertex_parent (const mortise_graph_t *graph,
 
     if (vertex_bit (vertex) == 0)
         return holder_vertex (graph_parent (graph, holder, GRAPH_CONTAINMENT));
-    return vertex_make (holder, runs[run_of (graph, vertex)->parent].bit);
+    return vertex_make (holder, runs[graph_run (graph, vertex)->parent].bit);
 }
 
 const char *mortise_vertex_type (const mortise_graph_t *graph,
                                  mortise_vertex_t vertex)
 {
-    return graph->types[run_of (graph, vertex)->type].name;
+    return graph->types[graph_run (graph, vertex)->type].name;
 }
 
 int64_t mortise_vertex_id (const mortise_graph_t *graph,
                            mortise_vertex_t vertex)
 {
-    const struct run *run = run_of (graph, vertex);
+    const struct run *run = graph_run (graph, vertex);
 
     if (vertex_bit (vertex) == 0)
         return holder_of (graph, vertex)->id;
@@ -199,13 +191,13 @@ int mortise_vertex_rank (const mortise_graph_t *graph, mortise_vertex_t vertex)
 int64_t mortise_vertex_size (const mortise_graph_t *graph,
                              mortise_vertex_t vertex)
 {
-    return graph->classes[run_of (graph, vertex)->class].size;
+    return graph->classes[graph_run (graph, vertex)->class].size;
 }
 
 const char *mortise_vertex_unit (const mortise_graph_t *graph,
                                  mortise_vertex_t vertex)
 {
-    return graph->classes[run_of (graph, vertex)->class].unit;
+    return graph->classes[graph_run (graph, vertex)->class].unit;
 }
 
 bool mortise_vertex_up (const mortise_graph_t *graph, mortise_vertex_t vertex)

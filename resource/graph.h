@@ -208,6 +208,14 @@ static inline uint64_t type_mask (int type)
 /* The run that has this bit as one of its own vertices. */
 uint32_t layout_run (const struct layout *layout, uint32_t bit);
 
+static inline const struct run *graph_run (const mortise_graph_t *graph,
+                                           mortise_vertex_t vertex)
+{
+    const struct layout *layout = graph->holders[vertex_holder (vertex)].layout;
+
+    return &layout->runs[layout_run (layout, vertex_bit (vertex))];
+}
+
 /* Indexes by name, or -1. A NULL subsystem is containment. */
 int graph_type (const mortise_graph_t *graph, const char *name);
 int graph_subsystem (const mortise_graph_t *graph, const char *name);

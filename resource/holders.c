@@ -54,11 +54,6 @@ static void fill_holders (struct draft *draft, uint32_t index)
     }
 }
 
-static int compare_words (const void *a, const void *b)
-{
-    return COMPARE (*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static int refuse_rank (const struct draft *draft, uint32_t holder)
 {
     uint32_t item = draft->nitems - 1;
@@ -88,7 +83,7 @@ static int rank_nodes (struct draft *draft)
     for (uint32_t h = 0; h < graph->nholders; h++)
         if (graph->holders[h].rank >= 0)
             ranked[nranked++] = (uint64_t)graph->holders[h].rank << 32 | h;
-    draft_sort (ranked, nranked, sizeof (*ranked), compare_words);
+    array_sort (ranked, nranked, sizeof (*ranked), compare_uint64);
     for (uint32_t i = 1; i < nranked; i++)
         if (ranked[i] >> 32 == ranked[i - 1] >> 32)
             return refuse_rank (draft, (uint32_t)ranked[i]);
@@ -213,9 +208,9 @@ static int make_links (struct draft *draft)
     for (uint32_t h = 0; h < graph->nholders; h++) {
         const struct holder *holder = &graph->holders[h];
 
-        draft_sort (keyed + holder->first_child, holder->nchildren,
+        array_sort (keyed + holder->first_child, holder->nchildren,
                     sizeof (*keyed), compare_links);
-        draft_sort (keyed + graph->nlinks + holder->first_parent,
+        array_sort (keyed + graph->nlinks + holder->first_parent,
                     holder->nparents, sizeof (*keyed), compare_links);
     }
     for (size_t i = 0; i < count; i++)

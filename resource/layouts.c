@@ -163,7 +163,7 @@ static int push_children (struct layer *layer, const struct fate *fate)
             layer->siblings.at[layer->siblings.count++] = (struct sibling){
                 draft->items[child].id, layer->type_order[type], child};
     }
-    draft_sort (layer->siblings.at + first, layer->siblings.count - first,
+    array_sort (layer->siblings.at + first, layer->siblings.count - first,
                 sizeof (struct sibling), compare_siblings);
     return 0;
 }

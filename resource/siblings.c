@@ -135,7 +135,7 @@ static int check_children (struct checker *checker,
         if (add_run (checker, &runs[r], vertex_make (holder, runs[r].bit)) < 0)
             return -1;
     names = checker->names.at;
-    draft_sort (names, checker->names.count, sizeof (*names), compare_names);
+    array_sort (names, checker->names.count, sizeof (*names), compare_names);
     for (size_t i = 1; i < checker->names.count; i++)
         if (compare_stems (&names[i - 1], &names[i]) == 0
             && names[i].first <= names[i - 1].last)

@@ -189,9 +189,8 @@ int chunks_choose (struct placement_draft *draft,
     struct chooser c = {draft, ledger, window, .holder = NO_HOLDER};
     int rc = 0;
 
-    if (claims->bytes.count > 1)
-        qsort (claims->bytes.at, claims->bytes.count,
-               sizeof (struct byte_claim), compare_claims);
+    array_sort (claims->bytes.at, claims->bytes.count,
+                sizeof (struct byte_claim), compare_claims);
     for (size_t i = 0; rc == 0 && i < claims->bytes.count; i++)
         rc = choose (&c, &claims->bytes.at[i], error);
     free (c.chunks.at);

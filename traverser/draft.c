@@ -119,22 +119,6 @@ static int compare_routes (const void *left, const void *right)
                                 : COMPARE (a->parent, b->parent);
 }
 
-/* Picks that were copied from a sealed draft are in order already. */
-static void sort (struct placement_draft *draft)
-{
-    struct pick *picks = draft->picks.at;
-    size_t i = 1;
-
-    while (i < draft->picks.count
-           && compare_picks (&picks[i - 1], &picks[i]) <= 0)
-        i++;
-    if (i < draft->picks.count)
-        qsort (picks, draft->picks.count, sizeof (*picks), compare_picks);
-    if (draft->routes.count > 1)
-        qsort (draft->routes.at, draft->routes.count, sizeof (struct link),
-               compare_routes);
-}
-
 static bool continues (const struct pick *last, const struct pick *pick)
 {
     return last->holder == pick->holder && last->run == pick->run
@@ -234,7 +218,10 @@ mortise_placement_t *draft_seal (struct placement_draft *draft)
 
     if (cover_holders (draft) < 0)
         return NULL;
-    sort (draft);
+    array_sort (draft->picks.at, draft->picks.count, sizeof (struct pick),
+                compare_picks);
+    array_sort (draft->routes.at, draft->routes.count, sizeof (struct link),
+                compare_routes);
     settle (draft);
     size.npicks = draft->picks.count;
     size.nportions = apportion (draft, NULL);

@@ -102,8 +102,7 @@ static int sweep (struct summer *s)
     struct change *changes = s->changes.at;
     int64_t load = 0;
 
-    if (s->changes.count > 0)
-        qsort (changes, s->changes.count, sizeof (*changes), compare_changes);
+    array_sort (changes, s->changes.count, sizeof (*changes), compare_changes);
     for (size_t i = 0; i + 1 < s->changes.count; i++) {
         if (__builtin_add_overflow (load, changes[i].amount, &load))
             return unbalanced (s);

@@ -271,9 +271,8 @@ static void form_line (struct search *search, struct walk *walk)
     walk->line = LINE_RANKED;
     if ((index = search_index (search, false)))
         collect (search, walk, index, walk->top);
-    if (walk->nranked > 1)
-        qsort (walk->ranked, walk->nranked, sizeof (*walk->ranked),
-               compare_ranked);
+    array_sort (walk->ranked, walk->nranked, sizeof (*walk->ranked),
+                compare_ranked);
 }
 
 static uint32_t next_in_line (struct search *search, struct walk *walk)

@@ -17,3 +17,18 @@ int array_grow (void *at, size_t *room, size_t count, size_t size)
     *room = grown;
     return 0;
 }
+
+void array_sort (void *at,
+                 size_t count,
+                 size_t size,
+                 int (*compare) (const void *, const void *))
+{
+    const char *element = at;
+
+    for (size_t i = 1; i < count; i++, element += size) {
+        if (compare (element, element + size) > 0) {
+            qsort (at, count, size, compare);
+            return;
+        }
+    }
+}

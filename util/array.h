@@ -28,4 +28,11 @@
 
 int array_grow (void *at, size_t *room, size_t count, size_t size);
 
+/* As qsort(), but linear if they are in order, and 'at' may be NULL if there
+ * are none. */
+void array_sort (void *at,
+                 size_t count,
+                 size_t size,
+                 int (*compare) (const void *, const void *));
+
 #endif

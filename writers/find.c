@@ -60,9 +60,8 @@ static int list_jobs (struct finder *finder, const mortise_matcher_t *matcher)
 
         if (job && listing_of_placement (listing, job) < 0)
             return -1;
-        if (listing->entries.count > 1)
-            qsort (listing->entries.at, listing->entries.count,
-                   sizeof (struct listed), compare_entries);
+        array_sort (listing->entries.at, listing->entries.count,
+                    sizeof (struct listed), compare_entries);
     }
     return 0;
 }

@@ -39,17 +39,9 @@ static int add_claim (struct reader *reader, struct claim claim)
     return 0;
 }
 
-static const struct run *run_of (const mortise_graph_t *graph,
-                                 mortise_vertex_t vertex)
-{
-    const struct layout *layout = graph->holders[vertex_holder (vertex)].layout;
-
-    return &layout->runs[layout_run (layout, vertex_bit (vertex))];
-}
-
 bool claims_is_leaf (const mortise_graph_t *graph, mortise_vertex_t vertex)
 {
-    return run_of (graph, vertex)->height == 0
+    return graph_run (graph, vertex)->height == 0
            && (vertex_bit (vertex) > 0
                || graph->holders[vertex_holder (vertex)].nchildren == 0);
 }
@@ -89,7 +81,7 @@ static int find_share (struct reader *reader,
 {
     const mortise_graph_t *graph = reader->graph;
     const struct class *class =
-        &graph->classes[run_of (graph, claim->vertex)->class];
+        &graph->classes[graph_run (graph, claim->vertex)->class];
     int64_t scale = scale_of (graph, class, node->unit);
 
     if (!scale || node->size > class->capacity / scale)
@@ -217,7 +209,7 @@ static int is_left_out (const mortise_graph_t *graph,
                         mortise_vertex_t vertex,
                         void *children)
 {
-    const struct type *type = &graph->types[run_of (graph, vertex)->type];
+    const struct type *type = &graph->types[graph_run (graph, vertex)->type];
     const struct ids *ids = rset_ids (children, type->name);
 
     return !type->node && claims_is_leaf (graph, vertex)

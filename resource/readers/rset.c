@@ -101,9 +101,8 @@ static int read_entries (const struct where *at, json_t *list, struct rset *set)
     for (size_t i = 0; i < json_array_size (list); i++)
         if (read_entry (WHERE_INDEX (at, i), json_array_get (list, i), set) < 0)
             return -1;
-    if (set->hosts.count > 1)
-        qsort (set->hosts.at, set->hosts.count, sizeof (*set->hosts.at),
-               compare_hosts);
+    array_sort (set->hosts.at, set->hosts.count, sizeof (*set->hosts.at),
+                compare_hosts);
     for (size_t i = 1; i < set->hosts.count; i++)
         if (set->hosts.at[i].rank == set->hosts.at[i - 1].rank)
             return where_fail (at, "rank %d is listed twice",
