@@ -15,6 +15,7 @@ mortise_SOURCES =
 mortise_SOURCES += cmd/answer.c
 mortise_SOURCES += cmd/answer.h
 mortise_SOURCES += cmd/cancel.c
+mortise_SOURCES += cmd/clock.h
 mortise_SOURCES += cmd/cmd.h
 mortise_SOURCES += cmd/flags.c
 mortise_SOURCES += cmd/flags.h

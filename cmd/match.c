@@ -47,14 +47,8 @@ static const struct option_spec match_options[] = {
 
 static int create_matcher (struct match *match)
 {
-    mortise_graph_t *graph = source_load (&match->source);
-    mortise_error_t error;
-
-    if (!graph)
-        return -1;
-    match->matcher = mortise_matcher_create (graph, NULL, &error);
-    mortise_graph_destroy (graph);
-    return match->matcher ? 0 : fail ("%s", error.text);
+    match->matcher = source_matcher (&match->source, NULL);
+    return match->matcher ? 0 : -1;
 }
 
 static int borrow_matcher (struct match *match)

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "cmd/clock.h"
 
 #define ERASE_REST "\033[K"
 
@@ -21,10 +22,7 @@ enum {
 
 static int64_t clock_ms (void)
 {
-    struct timespec now;
-
-    clock_gettime (CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (int64_t)(clock_now () * 1000);
 }
 
 static int terminal_columns (void)

@@ -184,6 +184,20 @@ mortise_graph_t *source_load (struct source *source)
     return graph;
 }
 
+mortise_matcher_t *source_matcher (struct source *source, const char *subsystem)
+{
+    mortise_graph_t *graph = source_load (source);
+    mortise_matcher_t *matcher;
+    mortise_error_t error;
+
+    if (!graph)
+        return NULL;
+    if (!(matcher = mortise_matcher_create (graph, subsystem, &error)))
+        report ("%s", error.text);
+    mortise_graph_destroy (graph);
+    return matcher;
+}
+
 int source_configure (const struct source *source,
                       mortise_matcher_t *matcher,
                       const char *policy)

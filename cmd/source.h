@@ -27,6 +27,10 @@ bool source_given (const struct source *source);
 
 mortise_graph_t *source_load (struct source *source);
 
+/* A matcher over what source_load() gives. It is not yet configured. */
+mortise_matcher_t *source_matcher (struct source *source,
+                                   const char *subsystem);
+
 /* Give a matcher the defaults of the site that was loaded, if any, and its
  * policy too unless the command has been given a 'policy' of its own.
  */

@@ -103,16 +103,11 @@ static int check_words (const struct query *query)
 static int create_matcher (struct session *session, struct query *query)
 {
     double began = session_clock (session);
-    mortise_graph_t *graph = source_load (&query->source);
     mortise_error_t error;
 
-    if (!graph)
-        return -1;
-    session->matcher =
-        mortise_matcher_create (graph, session->subsystem, &error);
-    mortise_graph_destroy (graph);
+    session->matcher = source_matcher (&query->source, session->subsystem);
     if (!session->matcher)
-        return fail ("%s", error.text);
+        return -1;
     if (mortise_matcher_set_policy (
             session->matcher, query->policy ? query->policy : "first", &error)
         < 0)

@@ -7,9 +7,9 @@
 #include <mortise/graph.h>
 #include <mortise/matcher.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "cmd/clock.h"
 #include "cmd/report.h"
 #include "util/digits.h"
 
@@ -50,11 +50,7 @@ int session_read (struct session *session, const char *path)
 
 double session_clock (const struct session *session)
 {
-    struct timespec now;
-
-    if (!session->timed || clock_gettime (CLOCK_MONOTONIC, &now) < 0)
-        return 0;
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return session->timed ? clock_now () : 0;
 }
 
 int parse_number (const char *what, const char *word, uint64_t *number)

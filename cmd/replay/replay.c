@@ -94,15 +94,10 @@ static int set (mortise_queue_t *queue,
 
 static int create_matcher (struct replay *replay)
 {
-    mortise_graph_t *graph = source_load (&replay->source);
     mortise_error_t error;
 
-    if (!graph)
+    if (!(replay->matcher = source_matcher (&replay->source, NULL)))
         return -1;
-    replay->matcher = mortise_matcher_create (graph, NULL, &error);
-    mortise_graph_destroy (graph);
-    if (!replay->matcher)
-        return fail ("%s", error.text);
     if (source_configure (&replay->source, replay->matcher, replay->policy) < 0)
         return -1;
     if (replay->policy

@@ -91,7 +91,7 @@ static int wait_in_line (struct wish *wish, struct keeper *keeper)
             report ("waiting: %s", wish->reason.text);
         shown = wish->reason;
         if ((signo = keeper_wait (keeper, watch,
-                                  keeper_now () + MACHINE_POLL_SECONDS)))
+                                  clock_now () + MACHINE_POLL_SECONDS)))
             return KEEPER_SIGNALED + signo;
     }
     return STATUS_INVALID;

@@ -11,7 +11,6 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cmd/report.h"
@@ -120,17 +119,9 @@ int keeper_start (struct keeper *keeper)
     return become_keeper (keeper);
 }
 
-double keeper_now (void)
-{
-    struct timespec now;
-
-    clock_gettime (CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static int ms_until (double deadline)
 {
-    double ms = (deadline - keeper_now ()) * 1000;
+    double ms = (deadline - clock_now ()) * 1000;
 
     if (ms <= 0)
         return 0;

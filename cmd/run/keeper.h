@@ -12,6 +12,8 @@
 #include <signal.h>
 #include <stdbool.h>
 
+#include "cmd/clock.h"
+
 enum {
     KEEPER_SIGNALED = 128 /* plus the signal, as an exit status */
 };
@@ -29,10 +31,7 @@ struct keeper {
  */
 int keeper_start (struct keeper *keeper);
 
-/* Seconds on a clock that is never set. */
-double keeper_now (void);
-
-/* Sleep until a child ends, 'fd' (or -1) is readable, or keeper_now() reaches
+/* Sleep until a child ends, 'fd' (or -1) is readable, or clock_now() reaches
  * 'deadline' (or INFINITY). Returns 0, or a signal that mortise has received:
  * HUP, INT, QUIT, TERM, USR1, USR2, or from its death onwards KILL.
  */

@@ -343,10 +343,10 @@ static int finish (struct machine *machine)
 int machine_commit (struct machine *machine)
 {
     const struct timespec interval = {0, RECALL_INTERVAL_MS * 1000000L};
-    double deadline = keeper_now () + RECALL_SECONDS;
+    double deadline = clock_now () + RECALL_SECONDS;
     int result;
 
-    while ((result = finish (machine)) > 0 && keeper_now () < deadline) {
+    while ((result = finish (machine)) > 0 && clock_now () < deadline) {
         nanosleep (&interval, NULL);
         machine->begun = true;
         if (state_begin (machine->state) < 0 || reclaim (machine) < 0)

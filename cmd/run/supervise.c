@@ -43,7 +43,7 @@ static void sample (struct vigil *vigil)
 
     family_each (add_resident, &bytes);
     note_peak (vigil, bytes);
-    vigil->next_sample = keeper_now () + MACHINE_POLL_SECONDS;
+    vigil->next_sample = clock_now () + MACHINE_POLL_SECONDS;
 }
 
 static void stop (struct vigil *vigil)
@@ -53,7 +53,7 @@ static void stop (struct vigil *vigil)
     keeper_signal_all (SIGTERM);
     keeper_signal_all (SIGCONT);
     vigil->stopping = true;
-    vigil->deadline = keeper_now () + CHILD_GRACE_SECONDS;
+    vigil->deadline = clock_now () + CHILD_GRACE_SECONDS;
 }
 
 static void collect (struct vigil *vigil)
@@ -66,7 +66,7 @@ static void collect (struct vigil *vigil)
             continue;
         vigil->pid = 0;
         vigil->status = end.status;
-        vigil->command->usage.seconds = keeper_now () - vigil->started;
+        vigil->command->usage.seconds = clock_now () - vigil->started;
         vigil->command->succeeded = end.status == 0 && !vigil->stopping;
     }
 }
@@ -84,7 +84,7 @@ static int update_burst (struct vigil *vigil)
 static int await_news (struct vigil *vigil)
 {
     double wake = vigil->deadline;
-    double poll = keeper_now () + MACHINE_POLL_SECONDS;
+    double poll = clock_now () + MACHINE_POLL_SECONDS;
 
     if (vigil->command->burst && poll < wake)
         wake = poll;
@@ -103,11 +103,11 @@ static bool step (struct vigil *vigil)
     collect (vigil);
     if (signo == SIGKILL || keeper_alone ())
         return false;
-    if (keeper_now () >= vigil->next_sample)
+    if (clock_now () >= vigil->next_sample)
         sample (vigil);
     if (!vigil->pid)
         stop (vigil);
-    if (keeper_now () >= vigil->deadline) {
+    if (clock_now () >= vigil->deadline) {
         if (vigil->stopping)
             return false;
         report ("the time limit has passed; stopping the command");
@@ -131,7 +131,7 @@ static int start (struct vigil *vigil)
         return STATUS_INVALID;
     if ((signo = keeper_wait (vigil->keeper, -1, 0)))
         return KEEPER_SIGNALED + signo;
-    vigil->started = keeper_now ();
+    vigil->started = clock_now ();
     if (command->limit_seconds > 0)
         vigil->deadline = vigil->started + command->limit_seconds;
     if (command->measured)

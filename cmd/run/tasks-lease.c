@@ -68,7 +68,7 @@ static void note_start (uint64_t id,
 
 static int schedule (struct lease *lease)
 {
-    double now = lease->epoch + keeper_now ();
+    double now = lease->epoch + clock_now ();
     mortise_error_t error;
 
     do {
@@ -175,7 +175,7 @@ static int mirror (struct lease *lease)
     const mortise_matcher_t *shared;
     const mortise_graph_t *graph;
 
-    lease->epoch = fmax (lease->epoch, state_now (state) - keeper_now ());
+    lease->epoch = fmax (lease->epoch, state_now (state) - clock_now ());
     mortise_queue_notify (lease->queue, MORTISE_CHANGE_BOOKINGS);
     while (lease->mirrored > 0)
         mortise_release (lease->matcher,
@@ -228,7 +228,7 @@ static int settle (struct lease *lease)
     if ((tasks_wait (lease) && seek_room (lease) < 0)
         || machine_commit (lease->machine) < 0)
         return -1;
-    lease->settled = keeper_now ();
+    lease->settled = clock_now ();
     lease->used = false;
     return 0;
 }
@@ -236,7 +236,7 @@ static int settle (struct lease *lease)
 int lease_advance (struct lease *lease, lease_start_f start, void *arg)
 {
     size_t first = lease->holders.count;
-    bool leased = lease->held && keeper_now () < lease_deadline (lease);
+    bool leased = lease->held && clock_now () < lease_deadline (lease);
 
     if (leased && schedule (lease) < 0)
         return -1;

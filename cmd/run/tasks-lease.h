@@ -28,7 +28,7 @@ int lease_advance (struct lease *lease, lease_start_f start, void *arg);
 int lease_release (struct lease *lease, size_t id);
 
 /* Even if no task ends, lease_advance() is due when this descriptor (or -1) is
- * readable, and at this time by keeper_now().
+ * readable, and at this time by clock_now().
  */
 int lease_watch (struct lease *lease);
 double lease_deadline (const struct lease *lease);

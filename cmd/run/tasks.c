@@ -84,7 +84,7 @@ static int start (size_t id, const mortise_placement_t *placement, void *arg)
     struct ensemble *all = arg;
     const struct task *task = &all->plan.tasks.at[id];
     double limit = task->kind->limit_seconds;
-    struct process process = {.id = id, .began = keeper_now ()};
+    struct process process = {.id = id, .began = clock_now ()};
 
     if (array_reserve (&all->running, 1) < 0)
         return fail_nomem ();
@@ -105,7 +105,7 @@ static void stop (struct process *process, int signo, enum task_outcome why)
     }
     kill (-process->pid, signo);
     process->stopped = why;
-    process->deadline = keeper_now () + CHILD_GRACE_SECONDS;
+    process->deadline = clock_now () + CHILD_GRACE_SECONDS;
 }
 
 static void stop_all (struct ensemble *all, int signo, int status)
@@ -119,7 +119,7 @@ static void stop_all (struct ensemble *all, int signo, int status)
 /* Returns when this is next due. */
 static double enforce_limits (struct ensemble *all)
 {
-    double now = keeper_now ();
+    double now = clock_now ();
     double next = INFINITY;
 
     for (size_t i = 0; i < all->running.count; i++) {
@@ -163,7 +163,7 @@ static void finish (struct ensemble *all,
             output_keep (all->output, task->line->number, stream);
     if (task->kind->key)
         note_usage (task->kind->key, task, end->peak_bytes,
-                    keeper_now () - process->began);
+                    clock_now () - process->began);
     *process = all->running.at[--all->running.count];
     all->done++;
     if (!all->stop_status && lease_release (all->lease, id) < 0)
