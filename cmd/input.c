@@ -7,29 +7,90 @@
 #include <sys/stat.h>
 
 #include "cmd/report.h"
-#include "util/array.h"
+#include "util/arith.h"
+#include "util/unicode.h"
 
-static int read_stream (struct input *input, FILE *stream)
+/* Growth stops just past the limit, so that an endless stream is soon refused
+ * without taking twice that much memory.
+ */
+static int read_bytes (struct input *input, FILE *stream, int64_t limit)
 {
-    ARRAY (char) bytes = {0};
+    struct stat info;
+    int64_t room = BUFSIZ;
+    bool too_large =
+        fstat (fileno (stream), &info) == 0 && info.st_size > limit;
 
-    while (array_reserve (&bytes, BUFSIZ) == 0) {
-        bytes.count += fread (bytes.at + bytes.count, 1,
-                              bytes.room - bytes.count - 1, stream);
+    while (!too_large) {
+        char *text;
+
+        room = min64 (2 * room, limit + 1);
+        if (!(text = realloc (input->text, (size_t)room + 1)))
+            return -1;
+        input->text = text;
+        input->size +=
+            fread (text + input->size, 1, (size_t)room - input->size, stream);
         if (ferror (stream))
-            break;
-        if (feof (stream)) {
-            bytes.at[bytes.count] = '\0';
-            input->text = bytes.at;
-            input->size = bytes.count;
+            return -1;
+        if (feof (stream))
             return 0;
-        }
+        too_large = room > limit;
     }
-    free (bytes.at);
+    errno = EFBIG;
     return -1;
 }
 
-int input_read_file (struct input *input, const char *path)
+/* An XML declaration that still named UTF-16 would mislead the parser. */
+static void blank_encoding (char *text)
+{
+    char *end = strncmp (text, "<?xml", 5) == 0 ? strstr (text, "?>") : NULL;
+    char *at = end ? memmem (text, (size_t)(end - text), "encoding", 8) : NULL;
+
+    if (at)
+        memset (at, ' ', (size_t)(end - at));
+}
+
+static int convert_wide (struct input *input)
+{
+    char *text = malloc (input->size / 2 * 3 + 1);
+
+    if (!text)
+        return -1;
+    input->size =
+        (size_t)(wide_convert (text, input->text, input->size) - text);
+    text[input->size] = '\0';
+    blank_encoding (text);
+    free (input->text);
+    input->text = text;
+    return 0;
+}
+
+static int normalise (struct input *input)
+{
+    size_t mark = utf8_mark (input->text, input->size);
+
+    if (is_wide (input->text, input->size))
+        return convert_wide (input);
+    input->size -= mark;
+    if (mark > 0)
+        memmove (input->text, input->text + mark, input->size);
+    input->text[input->size] = '\0';
+    return 0;
+}
+
+static int read_stream (struct input *input,
+                        FILE *stream,
+                        enum input_limit limit)
+{
+    if (read_bytes (input, stream, limit) == 0 && normalise (input) == 0)
+        return 0;
+    free (input->text);
+    input->text = NULL;
+    return -1;
+}
+
+int input_read_file (struct input *input,
+                     const char *path,
+                     enum input_limit limit)
 {
     FILE *stream = fopen (path, "r");
     int saved_errno;
@@ -38,21 +99,28 @@ int input_read_file (struct input *input, const char *path)
     *input = (struct input){.name = path};
     if (!stream)
         return -1;
-    rc = read_stream (input, stream);
+    rc = read_stream (input, stream, limit);
     saved_errno = errno;
     fclose (stream);
     errno = saved_errno;
     return rc;
 }
 
-int input_read (struct input *input, const char *path)
+int input_read (struct input *input, const char *path, enum input_limit limit)
 {
-    if (strcmp (path, "-") != 0)
-        return input_read_file (input, path) < 0 ? fail_errno (path) : 0;
-    *input = (struct input){.name = "standard input"};
-    if (feof (stdin))
-        return fail ("standard input can be read only once");
-    return read_stream (input, stdin) < 0 ? fail_errno (input->name) : 0;
+    int rc;
+
+    if (strcmp (path, "-") != 0) {
+        rc = input_read_file (input, path, limit);
+    } else {
+        *input = (struct input){.name = "standard input"};
+        if (feof (stdin))
+            return fail ("standard input can be read only once");
+        rc = read_stream (input, stdin, limit);
+    }
+    if (rc < 0 && errno == EFBIG)
+        return fail ("%s: it is larger than %d MiB", input->name, limit >> 20);
+    return rc < 0 ? fail_errno (input->name) : 0;
 }
 
 bool path_is_folder (const char *path)

@@ -1,4 +1,6 @@
-/* Files named on the command line, where "-" is standard input. */
+/* Files named on the command line, where "-" is standard input. Their text
+ * is given in UTF-8 without a byte order mark, however it was saved.
+ */
 
 #ifndef CMD_INPUT_H
 #define CMD_INPUT_H
@@ -6,18 +8,29 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "util/document.h"
+
+/* In bytes. */
+enum input_limit {
+    INPUT_DOCUMENT = DOCUMENT_MAX_SIZE,
+    INPUT_TASKS = 64 << 20,
+    INPUT_GRAPH = 1 << 30,
+};
+
 struct input {
     const char *name; /* for messages; lives as long as the path */
     char *text;       /* followed by a NUL; the caller frees it */
     size_t size;
 };
 
-int input_read (struct input *input, const char *path);
+int input_read (struct input *input, const char *path, enum input_limit limit);
 
 /* For a path found in another file: "-" is not special, and a failure only sets
  * errno, so that the caller can say where the path came from.
  */
-int input_read_file (struct input *input, const char *path);
+int input_read_file (struct input *input,
+                     const char *path,
+                     enum input_limit limit);
 
 bool path_is_folder (const char *path);
 bool path_ends_with (const char *path, const char *suffix);

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "util/unicode.h"
+
 enum {
     MAX_MESSAGE = 8192, /* room for a path and a cause */
     MAX_QUOTED = 120,   /* of an argument, so that the cause stays in sight */
@@ -19,9 +21,7 @@ void report (const char *format, ...)
     va_end (args);
 
     /* Messages quote their input, so keep its controls off terminals. */
-    for (char *c = message; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == '\x7f')
-            *c = '?';
+    utf8_mask (message);
 
     /* Where both streams go to one place, keep them in order. */
     fflush (stdout);

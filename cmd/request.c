@@ -58,7 +58,7 @@ static int read_request (struct request *request, const struct flags *flags)
     if (!request->word)
         request->spec = flags_jobspec (flags, &error);
     else if (names_a_file (request->word)) {
-        if (input_read (&input, request->word) < 0)
+        if (input_read (&input, request->word, INPUT_DOCUMENT) < 0)
             return -1;
         request->file = input.name;
         request->spec = mortise_jobspec_parse (input.text, input.size, &error);

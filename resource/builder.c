@@ -7,6 +7,7 @@
 
 #include "resource/items.h"
 #include "util/quantity.h"
+#include "util/unicode.h"
 
 #define DEFAULT_CHUNK_BYTES (256 * MIB)
 
@@ -106,6 +107,7 @@ void builder_warn (const mortise_builder_t *builder, const char *format, ...)
     va_start (args, format);
     vsnprintf (message, sizeof (message), format, args);
     va_end (args);
+    utf8_mask (message);
     builder->warn (message, builder->warn_arg);
 }
 

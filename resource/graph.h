@@ -32,7 +32,7 @@ enum {
     GRAPH_MAX_TYPES = 64,     /* so that a set of types is one word */
     GRAPH_MAX_DEPTH = 32,     /* of any path, in vertices */
     GRAPH_MAX_BITS = 1 << 24, /* of one layout */
-    GRAPH_MAX_HOLDERS = 1 << 22,
+    GRAPH_MAX_HOLDERS = 1 << 21,
     GRAPH_MAX_LINKS = 1 << 25,
     ID_MAX_DIGITS = 19,
     GRAPH_CONTAINMENT = 0,

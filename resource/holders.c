@@ -22,7 +22,7 @@ static int number_holders (struct draft *draft)
         if (item->count > GRAPH_MAX_HOLDERS - graph->nholders)
             return draft_refuse (draft, i,
                                  "makes too many nodes and other containers: a "
-                                 "graph can have 4194304");
+                                 "graph can have 2097152");
         draft->fates[i].holder = graph->nholders;
         graph->nholders += (uint32_t)item->count;
         if (item->node)

@@ -90,6 +90,7 @@ int64_t leaves_take (struct search *search,
             break;
         taken += count;
     }
+    search->swept += run->count - (span.to - span.from);
     return taken * run->capacity;
 }
 
@@ -108,7 +109,7 @@ static bool precedes (const struct device *a, const struct device *b)
 }
 
 struct device_search {
-    const struct search *search;
+    struct search *search;
     const struct want *want;
     struct device after;
     struct device best;
@@ -154,6 +155,10 @@ static void consider_run (struct device_search *hunt,
         if (consider (hunt, walk, at, bit, run->capacity)
             && !hunt->want->by_leaf)
             break;
+
+    /* A partly held leaf costs as much as a thousand bits do. */
+    hunt->search->swept +=
+        run->count - (span.to - span.from) + INT64_C (1024) * open->npartials;
 }
 
 bool leaves_share (struct search *search,

@@ -115,8 +115,7 @@ static int refuse_broken (const struct search *search, mortise_error_t *error)
         return error_nomem (error);
     return error_set (
         error, EINVAL,
-        "the request is too large: it would be placed in more than %d pieces",
-        SEARCH_MAX_STEPS);
+        "the request is too large: it would be placed in too many pieces");
 }
 
 static int refuse (struct question *question, mortise_error_t *error)

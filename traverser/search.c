@@ -94,6 +94,7 @@ static bool prepare (struct search *search, const struct plan *plan, int pass)
     search->revising = false;
     search->steps_left = INT64_MAX;
     search->halted = 0;
+    search->swept = 0;
     search->instance = (struct instance){.slot = NO_SLOT, .home = ANY_HOME};
     search->ninstances = 0;
     search->nslots = 0;

@@ -21,6 +21,11 @@ enum {
     SEARCH_MAX_STEPS = 1 << 23, /* on the trail */
 };
 
+/* Each take looks through a run of leaves from its start, which adds up for
+ * millions of takes from one run.
+ */
+#define SEARCH_MAX_SWEPT (INT64_C (1) << 35) /* bits */
+
 struct walk;
 
 struct view {
@@ -96,7 +101,8 @@ struct search {
     bool across; /* nodes are ordered across the graph, not depth first */
     bool revising;
     int64_t steps_left;
-    int halted; /* EAGAIN when out of steps, E2BIG, ENOMEM, or 0 */
+    int64_t swept; /* see SEARCH_MAX_SWEPT */
+    int halted;    /* EAGAIN when out of steps, E2BIG, ENOMEM, or 0 */
     struct instance instance;
     int32_t ninstances;
     uint32_t nslots;

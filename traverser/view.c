@@ -110,7 +110,8 @@ static struct step *push (struct search *search,
 {
     struct step *step;
 
-    if (search->trail.count == SEARCH_MAX_STEPS) {
+    if (search->trail.count == SEARCH_MAX_STEPS
+        || search->swept > SEARCH_MAX_SWEPT) {
         search->halted = E2BIG;
         return NULL;
     }

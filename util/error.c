@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdarg.h>
 
+#include "util/unicode.h"
+
 /* Causes quote their input, so keep its control characters off terminals. */
 __attribute__ ((format (printf, 4, 0))) static void describe (
     mortise_error_t *error,
@@ -16,9 +18,7 @@ __attribute__ ((format (printf, 4, 0))) static void describe (
     error->line = line;
     error->column = column;
     vsnprintf (error->text, sizeof (error->text), format, args);
-    for (char *c = error->text; *c; c++)
-        if ((unsigned char)*c < ' ' || *c == '\x7f')
-            *c = '?';
+    utf8_mask (error->text);
 }
 
 int error_set (mortise_error_t *error, int code, const char *format, ...)

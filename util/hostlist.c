@@ -9,6 +9,7 @@
 #include "util/array.h"
 #include "util/digits.h"
 #include "util/error.h"
+#include "util/unicode.h"
 
 /* Names that differ only in a number. Neighbours that can be written within
  * one pair of brackets have the same 'prefix' pointer and the same width.
@@ -54,9 +55,11 @@ size_t hosts_count (const struct hosts *list)
 static size_t name_span (const char *text)
 {
     const char *at = text;
+    size_t length;
 
-    while (*at > ' ' && *at <= '~' && *at != ',' && *at != '[' && *at != ']')
-        at++;
+    while (*at != ' ' && *at != ',' && *at != '[' && *at != ']'
+           && (length = utf8_printable (at)) > 0)
+        at += length;
     return (size_t)(at - text);
 }
 
@@ -264,7 +267,7 @@ struct hosts *hosts_parse (const char *text, mortise_error_t *error)
             return p.list;
         if (*p.at++ != ',') {
             refuse (&p, "a name has a space, a stray bracket or a character "
-                        "that is not ASCII");
+                        "that is not printable");
             break;
         }
     }

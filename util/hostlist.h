@@ -8,7 +8,7 @@
 #include "util/text.h"
 
 enum {
-    HOSTS_MAX = 1 << 22,  /* names in a parsed list */
+    HOSTS_MAX = 1 << 21,  /* names in a parsed list */
     HOSTS_MAX_STEM = 255, /* characters in a name, besides its number */
 };
 

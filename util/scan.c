@@ -10,6 +10,7 @@
 #include "util/digits.h"
 #include "util/document.h"
 #include "util/error.h"
+#include "util/unicode.h"
 
 static void skip_space (struct scan *scan)
 {
@@ -71,44 +72,16 @@ int scan_expected (const struct scan *scan, const char *what)
                      scan->at == scan->end ? ", but the text ends" : "");
 }
 
-static char *put_utf8 (char *out, uint32_t code)
-{
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-    *out++ = (char)(leads[more] | code >> 6 * more);
-    while (more-- > 0)
-        *out++ = (char)(0x80 | (code >> 6 * more & 0x3f));
-    return out;
-}
-
-static uint32_t utf16_unit (const char *at, bool big_endian)
-{
-    return (uint32_t)(unsigned char)at[!big_endian] << 8
-           | (unsigned char)at[big_endian];
-}
-
 /* A lone surrogate becomes bad UTF-8, and is refused as such. */
-static int convert_utf16 (struct scan *scan, bool big_endian)
+static int convert_wide (struct scan *scan)
 {
-    char *start = arena_calloc (scan->strings, (scan->end - scan->at) / 2, 3);
-    char *out = start;
+    size_t size = (size_t)(scan->end - scan->at);
+    char *start = arena_calloc (scan->strings, size / 2, 3);
 
     if (!start)
         return error_nomem (scan->error);
-    for (const char *at = scan->at + 2; scan->end - at >= 2; at += 2) {
-        uint32_t code = utf16_unit (at, big_endian);
-
-        if ((code & 0xfc00) == 0xd800 && scan->end - at >= 4
-            && (utf16_unit (at + 2, big_endian) & 0xfc00) == 0xdc00) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3ff) << 10)
-                   + (utf16_unit (at, big_endian) & 0x3ff);
-        }
-        out = put_utf8 (out, code);
-    }
+    scan->end = wide_convert (start, scan->at, size);
     scan->at = start;
-    scan->end = out;
     return 0;
 }
 
@@ -119,11 +92,8 @@ int scan_open (struct scan *scan,
                mortise_error_t *error)
 {
     *scan = (struct scan){text, text + size, text, 1, NULL, strings, error};
-    if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0)
-        scan->at += 3;
-    else if (size >= 2
-             && (!memcmp (text, "\xff\xfe", 2) || !memcmp (text, "\xfe\xff", 2))
-             && convert_utf16 (scan, *text == '\xfe') < 0)
+    scan->at += utf8_mark (text, size);
+    if (is_wide (text, size) && convert_wide (scan) < 0)
         return -1;
     scan->line_start = scan->at;
     skip_space (scan);

@@ -27,9 +27,7 @@ struct scan {
     mortise_error_t *error;
 };
 
-/* Start on UTF-8, or on UTF-16 with a byte order mark, which is converted into
- * 'strings'.
- */
+/* Start on UTF-8, or on UTF-16, which is converted into 'strings'. */
 int scan_open (struct scan *scan,
                const char *text,
                size_t size,

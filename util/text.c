@@ -10,6 +10,7 @@
 #include "util/array.h"
 #include "util/digits.h"
 #include "util/error.h"
+#include "util/unicode.h"
 
 enum {
     FIRST_ROOM = 256,
@@ -132,25 +133,9 @@ void text_bytes (struct text *text, int64_t bytes)
 /* The length of the character at 's' if JSON takes it as it is, or else 0. */
 static size_t plain_length (const unsigned char *s)
 {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length;
-    uint32_t code;
-
     if (*s < 0x80)
         return *s >= ' ' && *s != '"' && *s != '\\';
-    if (*s < 0xc0 || *s > 0xf4)
-        return 0;
-    length = 2U + (*s >= 0xe0) + (*s >= 0xf0);
-    code = *s & 0x7fU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((s[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (s[i] & 0x3fU);
-    }
-    if (code < least[length] || code > 0x10ffff
-        || (code >= 0xd800 && code <= 0xdfff))
-        return 0;
-    return length;
+    return utf8_length ((const char *)s);
 }
 
 static void add_escape (struct text *text, unsigned char c)
@@ -181,21 +166,13 @@ void text_json (struct text *text, const char *string)
     text_char (text, '"');
 }
 
-static bool is_noncharacter (const char *at)
-{
-    return strncmp (at, "\xef\xbf\xbe", 3) == 0
-           || strncmp (at, "\xef\xbf\xbf", 3) == 0;
-}
-
 void text_xml (struct text *text, const char *string)
 {
     for (size_t length; *string; string += length ? length : 1) {
-        length = plain_length ((const unsigned char *)string);
-        if (strchr ("<>&\t\n\r", *string))
+        length = utf8_printable (string);
+        if (strchr ("<>&\t\n\r\x7f", *string))
             text_printf (text, "&#%d;", *string);
-        else if (*string == '"' || *string == '\\')
-            text_char (text, *string);
-        else if (length > 1 ? is_noncharacter (string) : length == 0)
+        else if (length == 0)
             text_put (text, "\xef\xbf\xbd");
         else
             text_add (text, string, length);

@@ -177,7 +177,7 @@ int listing_of_find (struct listing *listing,
         && (list_jobs (&finder, matcher) < 0
             || listing_fill (listing, &chooser, &finder) < 0
             || finder.name.failure))
-        rc = error_nomem (error);
+        rc = finder.name.failure ? error_nomem (error) : listing_failed (error);
     for (size_t i = 0; finder.jobs && i < finder.criteria.terms.count; i++)
         free (finder.jobs[i].entries.at);
     free (finder.jobs);

@@ -12,7 +12,7 @@ enum format_flags {
     OF_PLACEMENT = 2,
     OF_FIND = 4,
     BY_ENTRIES = 8,  /* a placement is written from its entries */
-    BY_LISTING = 16, /* or from its listing */
+    BY_LISTING = 16, /* or from its listing; a graph, vertex by vertex */
     AS_RANKS = 32,   /* each slot must be able to run a process */
 
     OF_EITHER = OF_PLACEMENT | OF_FIND,
@@ -32,7 +32,7 @@ static const struct format {
     {"simple", OF_EITHER | BY_LISTING, write_simple},
     {"pretty_simple", OF_EITHER | BY_LISTING, write_pretty_simple},
     {"jgf", OF_GRAPH | OF_EITHER | BY_LISTING, write_jgf},
-    {"graphml", OF_GRAPH, write_graphml},
+    {"graphml", OF_GRAPH | BY_LISTING, write_graphml},
     {"jgf_shorthand", OF_EITHER | BY_LISTING, write_jgf_shorthand},
     {"rlite", OF_EITHER, write_rlite},
     {"rv1", OF_GRAPH | OF_EITHER | BY_LISTING, write_rv1},
@@ -87,7 +87,33 @@ static int write_as (const struct format *format,
         text_free (&out);
         return error_nomem (error);
     }
+    if (out.failure == EILSEQ) {
+        text_free (&out);
+        return error_set (error, EINVAL,
+                          "a node's name cannot stand in R's nodelist, which "
+                          "takes no commas, brackets, spaces or controls");
+    }
     return text_finish (&out, error);
+}
+
+static int write_graph (const struct subject *subject,
+                        const char *format,
+                        FILE *stream,
+                        mortise_error_t *error)
+{
+    const struct format *row = choose_format (OF_GRAPH, format, stream, error);
+    const mortise_graph_t *graph = subject->graph;
+    int64_t vertices = 0;
+
+    if (!row)
+        return -1;
+    for (uint32_t h = 0; h < graph->nholders; h++)
+        vertices += graph->holders[h].layout->nbits;
+    if (row->flags & BY_LISTING && vertices > LISTING_MAX_VERTICES) {
+        errno = EOVERFLOW;
+        return listing_failed (error);
+    }
+    return write_as (row, subject, stream, error);
 }
 
 int mortise_graph_write (const mortise_graph_t *graph,
@@ -95,10 +121,9 @@ int mortise_graph_write (const mortise_graph_t *graph,
                          FILE *stream,
                          mortise_error_t *error)
 {
-    const struct format *row = choose_format (OF_GRAPH, format, stream, error);
     struct subject subject = {.graph = graph};
 
-    return row ? write_as (row, &subject, stream, error) : -1;
+    return write_graph (&subject, format, stream, error);
 }
 
 int mortise_matcher_write (const mortise_matcher_t *matcher,
@@ -106,13 +131,12 @@ int mortise_matcher_write (const mortise_matcher_t *matcher,
                            FILE *stream,
                            mortise_error_t *error)
 {
-    const struct format *row = choose_format (OF_GRAPH, format, stream, error);
     struct subject subject = {
         .graph = mortise_matcher_graph (matcher),
         .matcher = matcher,
     };
 
-    return row ? write_as (row, &subject, stream, error) : -1;
+    return write_graph (&subject, format, stream, error);
 }
 
 int mortise_placement_write (const mortise_placement_t *placement,
@@ -140,7 +164,8 @@ int mortise_placement_write (const mortise_placement_t *placement,
         rc = listing_of_placement (&listing, placement);
         subject.listing = &listing;
     }
-    rc = rc < 0 ? error_nomem (error) : write_as (row, &subject, stream, error);
+    rc = rc < 0 ? listing_failed (error)
+                : write_as (row, &subject, stream, error);
     free (listing.entries.at);
     return rc;
 }

@@ -2,9 +2,11 @@
 
 #include "writers/listing.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "util/bits.h"
+#include "util/error.h"
 
 struct walk {
     struct listing *listing;
@@ -12,7 +14,23 @@ struct walk {
     void *arg;
     uint64_t *seen;     /* holders */
     struct mark *marks; /* of the holder last entered */
+    int64_t visits;
 };
+
+static int too_long (void)
+{
+    errno = EOVERFLOW;
+    return -1;
+}
+
+int listing_failed (mortise_error_t *error)
+{
+    if (errno != EOVERFLOW)
+        return error_nomem (error);
+    return error_set (error, EOVERFLOW,
+                      "there are too many vertices for a format that lists "
+                      "each one; choose another, or larger chunks");
+}
 
 static int visit (struct walk *walk, struct listed entry, unsigned above);
 
@@ -47,6 +65,8 @@ static int enter (struct walk *walk,
                            .parent = parent->vertex,
                            .depth = parent->depth + 1};
 
+    if ((walk->visits += nbits) > LISTING_MAX_VISITS)
+        return too_long ();
     memset (walk->marks, 0, nbits * sizeof (struct mark));
     walk->chooser->mark (walk->arg, holder, walk->marks);
     bits_set (walk->seen, holder, holder + 1);
@@ -91,6 +111,8 @@ static int visit (struct walk *walk, struct listed entry, unsigned above)
     if (!walk->chooser->chooses (walk->arg, &entry, mark.flags, above)
         && listing->entries.count == before)
         return 0;
+    if (listing->entries.count == LISTING_MAX_VERTICES)
+        return too_long ();
     if (array_reserve (&listing->entries, 1) < 0)
         return -1;
     listing->entries.at[listing->entries.count++] = entry;

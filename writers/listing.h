@@ -8,6 +8,12 @@
 #include "traverser/placement.h"
 #include "util/array.h"
 
+/* A few words can describe more vertices than anyone could wait to see. */
+enum {
+    LISTING_MAX_VERTICES = 1 << 23,
+    LISTING_MAX_VISITS = 1 << 27, /* of vertices, listed or not */
+};
+
 struct listed {
     mortise_vertex_t vertex;
     mortise_vertex_t parent; /* MORTISE_NO_VERTEX for the root */
@@ -49,11 +55,15 @@ struct chooser {
 };
 
 /* Fill a listing that has its graph and subsystem, going down from the root.
- * What is in layouts belongs to containment alone.
+ * What is in layouts belongs to containment alone. Past the limits, errno is
+ * EOVERFLOW.
  */
 int listing_fill (struct listing *listing,
                   const struct chooser *chooser,
                   void *arg);
+
+/* Say why a listing could not be filled, going by errno. Returns -1. */
+int listing_failed (mortise_error_t *error);
 
 /* What the job asked for. */
 int listing_of_placement (struct listing *listing,

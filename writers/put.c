@@ -5,6 +5,7 @@
 
 #include "util/hostlist.h"
 #include "util/quantity.h"
+#include "util/unicode.h"
 #include "writers/writers.h"
 
 const char *lend_text (struct text *text, struct text *out)
@@ -20,13 +21,15 @@ const char *lend_text (struct text *text, struct text *out)
 
 void put_plain (struct text *out, const char *string)
 {
-    for (; *string; string++) {
-        unsigned char c = (unsigned char)*string;
+    while (*string) {
+        const char *start = string;
+        size_t length;
 
-        if (c < ' ' || c == 0x7f)
-            text_printf (out, "\\x%02x", c);
-        else
-            text_char (out, *string);
+        while ((length = utf8_printable (string)) > 0)
+            string += length;
+        text_add (out, start, (size_t)(string - start));
+        if (*string)
+            text_printf (out, "\\x%02x", (unsigned char)*string++);
     }
 }
 
@@ -69,6 +72,7 @@ void names_add (struct names *names,
     }
 
     /* A hostlist cannot express this name, so it stands alone. */
+    names->irregular = true;
     names_flush (names);
     text_put (&names->list, names->list.length ? "," : "");
     text_put (&names->list, name);

@@ -318,6 +318,8 @@ int ranks_write (struct holdings *holdings,
     }
     if (rc < 0 || survey.keys.failure)
         rc = -1;
+    else if (survey.hosts.irregular)
+        out->failure = EILSEQ;
     else if (detail == RANKS_LITE)
         put_lite (&survey, out);
     else

@@ -77,6 +77,7 @@ void put_json_name (struct text *out,
  * frees it.
  */
 struct names {
+    bool irregular; /* the list is fit for people, but is no hostlist */
     struct text list;
     struct hosts *hosts; /* those not yet in 'list' */
     struct text name;

@@ -16,9 +16,11 @@
 #endif
 
 #include "cmd/report.h"
+#include "util/unicode.h"
 
 enum {
-    READ_SIZE = 1 << 16
+    READ_SIZE = 1 << 16,
+    MAX_LINE = 8 << 20,
 };
 
 /* Add input to what is not yet used. A last line is given its newline. */
@@ -27,6 +29,10 @@ static int refill (struct lines *lines)
     size_t kept = lines->bytes.count - lines->used;
     ssize_t got;
 
+    if (kept > MAX_LINE)
+        return fail ("standard input: a line, or a script in UTF-16, is longer "
+                     "than %d MiB",
+                     MAX_LINE >> 20);
     if (lines->used > 0)
         memmove (lines->bytes.at, lines->bytes.at + lines->used, kept);
     lines->bytes.count = kept;
@@ -41,6 +47,39 @@ static int refill (struct lines *lines)
     lines->ended = got == 0;
     if (lines->ended && kept > 0)
         lines->bytes.at[lines->bytes.count++] = '\n';
+    return 0;
+}
+
+/* UTF-16 comes from a saved script, so nobody awaits an answer to part of it.
+ */
+static int convert_wide (struct lines *lines)
+{
+    size_t room;
+    char *text;
+    char *end;
+
+    while (!lines->ended)
+        if (refill (lines) < 0)
+            return -1;
+    room = lines->bytes.count / 2 * 3 + 1;
+    if (!(text = malloc (room)))
+        return fail_nomem ();
+    end = wide_convert (text, lines->bytes.at, lines->bytes.count - 1);
+    *end++ = '\n';
+    free (lines->bytes.at);
+    lines->bytes.at = text;
+    lines->bytes.count = (size_t)(end - text);
+    lines->bytes.room = room;
+    return 0;
+}
+
+static int begin (struct lines *lines)
+{
+    if (refill (lines) < 0)
+        return -1;
+    if (is_wide (lines->bytes.at, lines->bytes.count))
+        return convert_wide (lines);
+    lines->used = utf8_mark (lines->bytes.at, lines->bytes.count);
     return 0;
 }
 
@@ -63,8 +102,11 @@ static char *read_line (struct lines *lines)
 {
     char *line;
 
-    while (!(line = take_line (lines)) && !lines->ended && !lines->failed)
-        lines->failed = refill (lines) < 0;
+    while (!(line = take_line (lines)) && !lines->ended)
+        if ((lines->bytes.at ? refill : begin) (lines) < 0) {
+            lines->failed = true;
+            break;
+        }
     return line;
 }
 

@@ -5,13 +5,13 @@
 #include <mortise/mortise.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "cmd/query/lines.h"
 #include "cmd/query/session.h"
 #include "cmd/report.h"
 #include "cmd/source.h"
+#include "util/unicode.h"
 
 struct query {
     struct source source;
@@ -79,7 +79,7 @@ static const struct {
 static int choose_subsystem (struct session *session, const char *name)
 {
     for (size_t i = 0; i < ARRAY_SIZE (combinations); i++)
-        if (strcasecmp (combinations[i].name, name) == 0) {
+        if (ascii_same (combinations[i].name, name)) {
             session->subsystem = combinations[i].descended;
             return 0;
         }

@@ -36,15 +36,9 @@ static int read_hwloc (const struct load *load,
                                      load->source->hosts, error);
 }
 
-/* Byte order marks and the zeros of UTF-16 may come before the brace. */
 static bool is_json (const struct input *input)
 {
-    size_t i = 0;
-
-    while (i < input->size
-           && strchr (" \t\r\n\xef\xbb\xbf\xfe\xff", input->text[i]))
-        i++;
-    return input->text[i] == '{';
+    return input->text[strspn (input->text, " \t\r\n")] == '{';
 }
 
 static int read_json (const struct load *load,
@@ -145,7 +139,7 @@ static int add_file (struct load *load, const char *path)
 
     if (load->files_read++ > 0 && load->source->hosts)
         return fail ("--hosts repeats one node, so it takes one file");
-    if (input_read (&input, path) < 0)
+    if (input_read (&input, path, INPUT_GRAPH) < 0)
         return -1;
     rc = add_input (load, &input);
     free (input.text);

@@ -311,7 +311,7 @@ int graphml_parse (struct graphml *graphml,
 {
     *graphml = (struct graphml){0};
     if (!is_graphml (text))
-        return error_set (error, EINVAL, "not GraphML in UTF-8");
+        return error_set (error, EINVAL, "not GraphML");
     if (list_elements (graphml, text, error) < 0
         || resolve_ids (graphml, error) < 0)
         return -1;

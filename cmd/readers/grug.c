@@ -16,7 +16,7 @@
 /* A short recipe must not take all memory, or all day. */
 enum {
     MAX_EDGES = 1 << 22,
-    MAX_PAIRS = 1 << 28, /* that one association considers */
+    MAX_PAIRS = 1 << 27, /* that the associations consider, in all */
 };
 
 /* A vertex that has been made. */
@@ -42,6 +42,7 @@ struct expansion {
     vertices_t roots;
     vertices_t associated; /* those that an association may look for */
     int64_t nedges;
+    int64_t npairs;
     int next_rank;
     mortise_error_t *error;
 };
@@ -276,7 +277,8 @@ static int associate (struct expansion *expansion,
 {
     const vertices_t *candidates = &expansion->associated;
 
-    if ((uint64_t)sources->count * candidates->count > MAX_PAIRS)
+    expansion->npairs += (int64_t)(sources->count * candidates->count);
+    if (expansion->npairs > MAX_PAIRS)
         return too_many (expansion, rule);
     for (size_t s = 0; s < sources->count; s++) {
         for (size_t c = 0; c < candidates->count; c++) {

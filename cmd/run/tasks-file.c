@@ -1,13 +1,10 @@
-/* Reading a file of tasks. It may be UTF-16 or UTF-32 with a byte order mark,
- * and lines may end with LF, CRLF or CR. In any other encoding, a command goes
- * to the shell byte for byte. What the flags mean is not decided here.
+/* Reading a file of tasks. Lines may end with LF, CRLF or CR. In an encoding
+ * that is not Unicode, a command goes to the shell byte for byte. What the
+ * flags mean is not decided here.
  */
 
 #include "cmd/run/tasks-file.h"
 
-#include <errno.h>
-#include <iconv.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,67 +24,6 @@ static bool starts_with (const char *text, const char *prefix)
 static int refuse (const struct task_file *file, int line, const char *cause)
 {
     return fail ("%s:%d: %s", file->input.name, line, cause);
-}
-
-static const char *marked_encoding (const struct input *input)
-{
-    static const struct {
-        const char *mark;
-        size_t size;
-        const char *name;
-    } marks[] = {
-        {"\xff\xfe\0\0", 4, "UTF-32LE"},
-        {"\0\0\xfe\xff", 4, "UTF-32BE"},
-        {"\xff\xfe", 2, "UTF-16LE"},
-        {"\xfe\xff", 2, "UTF-16BE"},
-    };
-
-    for (size_t i = 0; i < ARRAY_SIZE (marks); i++)
-        if (input->size >= marks[i].size
-            && memcmp (input->text, marks[i].mark, marks[i].size) == 0)
-            return marks[i].name;
-    return NULL;
-}
-
-static int convert (struct input *input, iconv_t converter)
-{
-    size_t room = input->size * 2; /* two bytes become three at most */
-    size_t left = input->size;
-    char *text = malloc (room + 1);
-    char *from = input->text;
-    char *to = text;
-
-    if (!text)
-        return fail_nomem ();
-    if (iconv (converter, &from, &left, &to, &room) == (size_t)-1) {
-        free (text);
-        return fail ("%s: the text is damaged at byte %zu", input->name,
-                     input->size - left + 1);
-    }
-    *to = '\0';
-    free (input->text);
-    input->text = text;
-    input->size = (size_t)(to - text);
-    return 0;
-}
-
-static int decode (struct input *input)
-{
-    const char *encoding = marked_encoding (input);
-    iconv_t converter;
-    int rc;
-
-    if (input->size >= INT_MAX)
-        return fail ("%s: %s", input->name, strerror (EFBIG));
-    if (!encoding)
-        return 0;
-    converter = iconv_open ("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return fail ("%s: cannot read %s; save it as UTF-8", input->name,
-                     encoding);
-    rc = convert (input, converter);
-    iconv_close (converter);
-    return rc;
 }
 
 /* The length of the blank at 'text', or 0. No-break spaces come from pasting,
@@ -213,7 +149,7 @@ int task_file_read (struct task_file *file, const char *path)
     char *end;
 
     *file = (struct task_file){0};
-    if (input_read (&file->input, path) < 0 || decode (&file->input) < 0)
+    if (input_read (&file->input, path, INPUT_TASKS) < 0)
         return -1;
     text = file->input.text;
     end = text + file->input.size;

@@ -75,7 +75,7 @@ static int discover (mortise_builder_t *builder,
     struct input input;
     int rc;
 
-    if (input_read_file (&input, path) < 0)
+    if (input_read_file (&input, path, INPUT_GRAPH) < 0)
         return where_fail (at, "%s: %s", path, strerror (errno));
     rc = mortise_builder_discover (builder, parent, input.text, input.size,
                                    ONE_HOST, &error);

@@ -86,8 +86,8 @@ struct site *site_read (const char *path)
         fail_nomem ();
         return NULL;
     }
-    if (input_read (&site->input, path) < 0 || reported (site, parse (site)) < 0
-        || check_defaults (site) < 0) {
+    if (input_read (&site->input, path, INPUT_DOCUMENT) < 0
+        || reported (site, parse (site)) < 0 || check_defaults (site) < 0) {
         site_destroy (site);
         return NULL;
     }

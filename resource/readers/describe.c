@@ -150,8 +150,9 @@ static int64_t check_list (json_t *list, bool in_node, mortise_error_t *error)
             return -1;
         if (entry.count > INT32_MAX)
             return refuse (&entry, "the count is too large", error);
+        /* Nodes weigh double, so that there can be HOSTS_MAX at most. */
         if (node)
-            total += entry.count + below;
+            total += 2 * entry.count + below;
         else
             total += entry.with ? entry.count * (1 + below) : 1;
         if (total > MAX_ITEMS)
