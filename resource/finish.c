@@ -41,11 +41,18 @@ static int check_amounts (struct draft *draft)
     const mortise_graph_t *graph = &draft->graph;
     int64_t *uses = draft_calloc (draft, graph->nlayouts, sizeof (*uses));
     int64_t totals[GRAPH_MAX_TYPES] = {0};
+    int64_t vertices = 0;
 
     if (!uses)
         return -1;
-    for (uint32_t h = 0; h < graph->nholders; h++)
+    for (uint32_t h = 0; h < graph->nholders; h++) {
         uses[graph->holders[h].layout->index]++;
+        vertices += graph->holders[h].layout->nbits;
+    }
+    if (vertices > GRAPH_MAX_VERTICES)
+        return error_set (draft->error, EINVAL,
+                          "there are more than 2^33 vertices, counting each "
+                          "chunk of memory as one");
     for (uint32_t l = 0; l < graph->nlayouts; l++) {
         for (uint32_t r = 0; r < graph->layouts[l]->nruns; r++) {
             const struct run *run = &graph->layouts[l]->runs[r];

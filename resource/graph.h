@@ -39,6 +39,9 @@ enum {
     NO_TYPE = -1,
 };
 
+/* In all, since a matcher may need a bit for each. */
+#define GRAPH_MAX_VERTICES (INT64_C (1) << 33)
+
 #define NO_HOLDER UINT32_MAX
 
 /* An *amount* is in bytes for types with a byte unit, and otherwise in

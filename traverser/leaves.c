@@ -90,7 +90,6 @@ int64_t leaves_take (struct search *search,
             break;
         taken += count;
     }
-    search->swept += run->count - (span.to - span.from);
     return taken * run->capacity;
 }
 
@@ -157,8 +156,7 @@ static void consider_run (struct device_search *hunt,
             break;
 
     /* A partly held leaf costs as much as a thousand bits do. */
-    hunt->search->swept +=
-        run->count - (span.to - span.from) + INT64_C (1024) * open->npartials;
+    hunt->search->swept += INT64_C (1024) * open->npartials;
 }
 
 bool leaves_share (struct search *search,

@@ -4,16 +4,17 @@
 
 #include "traverser/planner.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
 
+#include "util/digits.h"
 #include "util/error.h"
+#include "util/unicode.h"
 
 static bool is_word_char (char c)
 {
-    return (unsigned char)c > 127 || isalnum ((unsigned char)c);
+    return (unsigned char)c > 127 || is_digit (c)
+           || (ascii_lower (c) >= 'a' && ascii_lower (c) <= 'z');
 }
 
 static bool has_words (const char *text, const char *words)
@@ -21,8 +22,7 @@ static bool has_words (const char *text, const char *words)
     size_t length = strlen (words);
 
     for (const char *at = text; *at; at++)
-        if ((at == text || !is_word_char (at[-1]))
-            && strncasecmp (at, words, length) == 0
+        if ((at == text || !is_word_char (at[-1])) && ascii_starts (at, words)
             && !is_word_char (at[length]))
             return true;
     return false;
@@ -89,7 +89,7 @@ static int convert_unit (struct planner *planner, struct want *want)
             planner->error, EINVAL,
             "%s has no unit in this graph, so '%s' cannot be converted",
             type->name, request->unit);
-    else if (strcasecmp (request->unit, type->unit) != 0)
+    else if (!ascii_same (request->unit, type->unit))
         return error_set (planner->error, EINVAL,
                           "unit '%s' of %s cannot be converted to %s",
                           request->unit, type->name, type->unit);

@@ -21,10 +21,10 @@ enum {
     SEARCH_MAX_STEPS = 1 << 23, /* on the trail */
 };
 
-/* Each take looks through a run of leaves from its start, which adds up for
+/* Each take passes over the bits of its whole run, which adds up for
  * millions of takes from one run.
  */
-#define SEARCH_MAX_SWEPT (INT64_C (1) << 35) /* bits */
+#define SEARCH_MAX_SWEPT (INT64_C (1) << 37) /* bits */
 
 struct walk;
 

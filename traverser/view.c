@@ -138,6 +138,7 @@ bool trail_take (struct search *search,
     struct pick pick = {spot.view->holder, spot.run, bit, count, share,
                         .flags = PICK_HELD};
 
+    search->swept += spot_run (spot)->count;
     if (want && !want->exclusive) {
         if (!push (search, want, STEP_MARK, pick))
             return false;

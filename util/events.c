@@ -3,6 +3,8 @@
 #include "util/events.h"
 
 #include <errno.h>
+#include <stdbool.h>
+#include <string.h>
 
 #include "util/error.h"
 
@@ -20,13 +22,24 @@ static int bad_encoding (const struct events *events)
                      parser->problem);
 }
 
+/* Pasted from a web page, this makes one scalar of a key and its value. */
+static bool has_pasted_space (const yaml_event_t *event)
+{
+    return event->type == YAML_SCALAR_EVENT
+           && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE
+           && strstr ((const char *)event->data.scalar.value, ":\xc2\xa0");
+}
+
 int events_next (struct events *events)
 {
     yaml_parser_t *parser = &events->parser;
 
     yaml_event_delete (&events->now);
     if (yaml_parser_parse (parser, &events->now))
-        return 0;
+        return has_pasted_space (&events->now) ? error_at (
+                   events->error, events_line (events), events_column (events),
+                   "a colon is followed by a no-break space; retype it")
+                                               : 0;
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return error_nomem (events->error);
     if (parser->error == YAML_READER_ERROR)

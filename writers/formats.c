@@ -14,6 +14,7 @@ enum format_flags {
     BY_ENTRIES = 8,  /* a placement is written from its entries */
     BY_LISTING = 16, /* or from its listing; a graph, vertex by vertex */
     AS_RANKS = 32,   /* each slot must be able to run a process */
+    BY_DEVICES = 64, /* a graph has each of its cores and GPUs listed */
 
     OF_EITHER = OF_PLACEMENT | OF_FIND,
 };
@@ -26,7 +27,7 @@ static const struct format {
     {"tree", OF_GRAPH, write_tree},
     {"table", OF_PLACEMENT | BY_ENTRIES, write_table},
     {"dot", OF_GRAPH | OF_PLACEMENT | BY_ENTRIES, write_dot},
-    {"json", OF_GRAPH, write_nodes},
+    {"json", OF_GRAPH | BY_DEVICES, write_nodes},
     {"json", OF_PLACEMENT | BY_ENTRIES, write_slots},
     {"rankfile", OF_PLACEMENT | BY_ENTRIES | AS_RANKS, write_rankfile},
     {"simple", OF_EITHER | BY_LISTING, write_simple},
@@ -96,20 +97,41 @@ static int write_as (const struct format *format,
     return text_finish (&out, error);
 }
 
+/* A run of leaves that a format only sums up counts as one vertex. */
+static bool lists_too_many (const struct format *format,
+                            const mortise_graph_t *graph)
+{
+    uint64_t listed = format->flags & BY_LISTING
+                          ? UINT64_MAX
+                          : type_mask (graph_type (graph, "core"))
+                                | type_mask (graph_type (graph, "gpu"));
+    int64_t count = 0;
+
+    if (!(format->flags & (BY_LISTING | BY_DEVICES)))
+        return false;
+    for (uint32_t h = 0; h < graph->nholders; h++) {
+        const struct layout *layout = graph->holders[h].layout;
+
+        for (uint32_t r = 0; r < layout->nruns; r++)
+            count += listed & type_mask (layout->runs[r].type)
+                         ? layout->runs[r].count
+                         : 1;
+        if (count > LISTING_MAX_VERTICES)
+            return true;
+    }
+    return false;
+}
+
 static int write_graph (const struct subject *subject,
                         const char *format,
                         FILE *stream,
                         mortise_error_t *error)
 {
     const struct format *row = choose_format (OF_GRAPH, format, stream, error);
-    const mortise_graph_t *graph = subject->graph;
-    int64_t vertices = 0;
 
     if (!row)
         return -1;
-    for (uint32_t h = 0; h < graph->nholders; h++)
-        vertices += graph->holders[h].layout->nbits;
-    if (row->flags & BY_LISTING && vertices > LISTING_MAX_VERTICES) {
+    if (lists_too_many (row, subject->graph)) {
         errno = EOVERFLOW;
         return listing_failed (error);
     }

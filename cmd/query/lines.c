@@ -83,19 +83,20 @@ static int begin (struct lines *lines)
     return 0;
 }
 
+/* CRLF ends a line and then an empty one, which does no harm. */
 static char *take_line (struct lines *lines)
 {
-    char *line;
-    char *end;
+    char *at = lines->bytes.at;
+    size_t start = lines->used;
 
-    if (lines->used == lines->bytes.count)
-        return NULL;
-    line = lines->bytes.at + lines->used;
-    if (!(end = memchr (line, '\n', lines->bytes.count - lines->used)))
-        return NULL;
-    *end = '\0';
-    lines->used += (size_t)(end - line) + 1;
-    return line;
+    for (size_t i = start; i < lines->bytes.count; i++) {
+        if (at[i] == '\n' || at[i] == '\r') {
+            at[i] = '\0';
+            lines->used = i + 1;
+            return at + start;
+        }
+    }
+    return NULL;
 }
 
 static char *read_line (struct lines *lines)

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "util/arith.h"
 #include "util/error.h"
 #include "util/hostlist.h"
 #include "util/scan.h"
@@ -168,6 +169,20 @@ static int read_time (const struct where *at, json_t *execution, double *time)
     return 0;
 }
 
+/* Each host is looked up in each property, and given those that it is in. */
+static int check_properties (const struct where *at, const struct rset *set)
+{
+    const struct rset_list *list = &set->properties;
+    int64_t nhosts = (int64_t)set->hosts.count;
+    int64_t given = 0;
+
+    for (size_t i = 0; i < list->items.count; i++)
+        given += min64 (ids_count (&list->items.at[i].ids), nhosts);
+    if (given > 1 << 24 || nhosts * (int64_t)list->items.count > 1 << 28)
+        return where_fail (at, "there are too many for so many ranks");
+    return 0;
+}
+
 static int read_execution (const struct where *at, struct rset *set)
 {
     json_t *json = set->execution;
@@ -186,7 +201,8 @@ static int read_execution (const struct where *at, struct rset *set)
         && read_list (WHERE_KEY (at, "properties"), properties,
                       &set->properties))
         return -1;
-    if (read_time (WHERE_KEY (at, "starttime"), json, &set->starttime) < 0)
+    if (check_properties (WHERE_KEY (at, "properties"), set) < 0
+        || read_time (WHERE_KEY (at, "starttime"), json, &set->starttime) < 0)
         return -1;
     return read_time (WHERE_KEY (at, "expiration"), json, &set->expiration);
 }
