@@ -63,9 +63,12 @@ struct restorer {
     mortise_placement_t *placement;
     uint32_t npicks; /* so far */
 
-    /* The ledger takes it on trust that a placement holds nothing twice. */
+    /* The ledger takes it on trust that a placement holds nothing twice, and
+     * that PICK_HELD covers all that it names.
+     */
     uint64_t *holders;
-    uint64_t *bits; /* of the holder at hand */
+    uint64_t *whole; /* the holders that are held whole */
+    uint64_t *bits;  /* of the holder at hand */
 };
 
 static void read_pick (struct restorer *r, uint32_t holder, struct pick *pick)
@@ -108,9 +111,29 @@ static void check_overlaps (struct restorer *r, const struct portion *portion)
             bits_set (r->bits, p->bit, end);
         }
     }
-    for (const struct pick *p = picks; p < picks + portion->count; p++)
-        if (p->flags & PICK_HELD && p->share)
+    for (const struct pick *p = picks; p < picks + portion->count; p++) {
+        uint32_t end = pick_end (p, layout);
+
+        if (!(p->flags & PICK_HELD))
+            tokens_require (&r->in,
+                            bits_next (r->bits, p->bit, end, false) >= end);
+        else if (p->share)
             tokens_require (&r->in, !bits_test (r->bits, p->bit));
+    }
+    if (bits_test (r->bits, 0))
+        bits_set (r->whole, portion->holder, portion->holder + 1);
+}
+
+/* The children of a holder that is held whole are held whole too. */
+static void check_cover (struct restorer *r, uint32_t holder)
+{
+    const struct place *place = &r->terrain->places[holder];
+
+    if (!bits_test (r->whole, holder))
+        return;
+    for (uint32_t i = 0; i < place->nchildren; i++)
+        tokens_require (
+            &r->in, bits_test (r->whole, terrain_child (r->terrain, place, i)));
 }
 
 static bool is_route (const struct terrain *terrain,
@@ -181,6 +204,8 @@ static void read_contents (struct restorer *r)
     for (uint32_t i = 0; i < placement->nportions && !in->failure; i++)
         read_portion (r, &placement->portions[i]);
     tokens_require (in, r->npicks == placement->npicks);
+    for (uint32_t i = 0; i < placement->nportions && !in->failure; i++)
+        check_cover (r, placement->portions[i].holder);
 }
 
 bool placement_is_saved (const char *text, size_t size)
@@ -198,16 +223,19 @@ mortise_placement_t *placement_restore (struct world *world,
         .in = {.at = text, .end = text + size},
         .terrain = &world->terrain,
         .holders = calloc (bits_words (graph->nholders), sizeof (uint64_t)),
+        .whole = calloc (bits_words (graph->nholders), sizeof (uint64_t)),
         .bits =
             calloc (bits_words (graph_most_bits (graph)), sizeof (uint64_t)),
     };
 
     tokens_require (&r.in, tokens_skip (&r.in, HEADING));
-    if (r.holders && r.bits && (r.placement = read_sizes (&r.in, graph)))
+    if (r.holders && r.whole && r.bits
+        && (r.placement = read_sizes (&r.in, graph)))
         read_contents (&r);
     else
         r.in.failure = ENOMEM;
     free (r.holders);
+    free (r.whole);
     free (r.bits);
     if (tokens_finish (&r.in, "placement", error) < 0) {
         mortise_placement_destroy (r.placement);

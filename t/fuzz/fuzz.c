@@ -67,6 +67,20 @@ const mortise_graph_t *fuzz_cluster (void)
     return graph;
 }
 
+static void check_saving (mortise_matcher_t *matcher,
+                          const mortise_placement_t *placement)
+{
+    char *text = mortise_placement_save (placement);
+    mortise_placement_t *read;
+
+    assert_non_null (text);
+    read = mortise_placement_read (matcher, text, strlen (text), 0, 0, false,
+                                   NULL);
+    assert_non_null (read);
+    mortise_placement_destroy (read);
+    free (text);
+}
+
 /* Whatever is found must be bookable. Returns the job's placement, or NULL. */
 static const mortise_placement_t *place (mortise_matcher_t *matcher,
                                          uint64_t id,
@@ -81,6 +95,7 @@ static const mortise_placement_t *place (mortise_matcher_t *matcher,
         assert_true (error.text[0]);
         return NULL;
     }
+    check_saving (matcher, found);
     assert_return_code (mortise_book (matcher, id, found, NULL), errno);
     mortise_placement_destroy (found);
     return mortise_matcher_job (matcher, id);
@@ -136,7 +151,6 @@ void fuzz_use_placement (const mortise_placement_t *placement)
         free (mortise_entry_devices (placement, i, MORTISE_DEVICE_GPU));
     }
     free (mortise_placement_ranks (placement));
-    free (mortise_placement_save (placement));
     mortise_graph_destroy (mortise_placement_subgraph (placement, NULL));
 }
 

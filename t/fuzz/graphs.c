@@ -1,6 +1,7 @@
 /* Fuzz the library's readers of graphs and placements, and its writers. */
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "t/fuzz/fuzz.h"
@@ -55,6 +56,7 @@ static void placement (char *text, size_t size)
 
     if (read) {
         fuzz_use_placement (read);
+        free (mortise_placement_save (read));
         mortise_placement_destroy (
             mortise_placement_sum (matcher, terms, 2, terms + 1, 1, &error));
         mortise_book (matcher, 2, read, &error);

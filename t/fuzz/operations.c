@@ -167,6 +167,7 @@ static void reread (struct run *run)
     mortise_placement_destroy (run->held);
     run->held = mortise_placement_read (run->matcher, text, strlen (text),
                                         run->now, 30, false, &run->error);
+    assert_true (format || run->held);
     free (text);
 }
 
