@@ -43,7 +43,7 @@ pkginclude_HEADERS += include/mortise/placement.h
 pkginclude_HEADERS += include/mortise/policy.h
 pkginclude_HEADERS += include/mortise/queue.h
 
-EXTRA_DIST = libmortise.map doc scripts
+EXTRA_DIST = README.md libmortise.map doc scripts
 
 include util/Makefile.inc
 include resource/Makefile.inc

@@ -78,6 +78,7 @@ dist_check_SCRIPTS += t/t0011-plugins.t
 dist_check_SCRIPTS += t/t0090-manual.t
 dist_check_SCRIPTS += t/t0091-man-pages.t
 dist_check_SCRIPTS += t/t0092-completion.t
+dist_check_SCRIPTS += t/t0093-flux-manual.t
 EXTRA_DIST += t/examples.awk
 dist_check_SCRIPTS += t/t0012-headers.t
 dist_check_SCRIPTS += t/t0013-pins.t

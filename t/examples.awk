@@ -8,6 +8,7 @@
 # - A Markdown block of type sh is commands alone, which have to succeed.
 # - After the comment "file: NAME", a block is saved under that name.
 # - After the comment "not run: REASON", a block is passed over.
+# - After the comment "in Flux", it is passed over unless 'flux' is set.
 
 function unescape(text) {
     gsub(/\\-/, "-", text)
@@ -33,6 +34,7 @@ BEGIN { printf "" >"expected" }
 
 /^(<!--|\.\\") file: / { file = $3 }
 /^(<!--|\.\\") not run: / { skip = 1 }
+/^<!-- in Flux / { skip = !flux }
 
 !inside && /^(```|\.EX$)/ {
     inside = 1

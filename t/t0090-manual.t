@@ -53,6 +53,13 @@ test_expect_success 'examples are found, and a failure or other output shows' '
     test "$(cat expected)" = other
 '
 
+# On some machines, discovery warns of GPUs that it cannot name.
+does_as_shown() {
+    sh examples.sh >printed &&
+        sed '/^mortise: warning: leaving out .* GPU/d' printed >actual &&
+        test_cmp expected actual
+}
+
 for page in "$top/README.md" "$top"/doc/*.md "$top"/man/*.[1-7]; do
     folder=${page##*/}.d
     mkdir "$folder"
@@ -63,7 +70,7 @@ for page in "$top/README.md" "$top"/doc/*.md "$top"/man/*.[1-7]; do
         needs=SHARED_LIBRARY
     fi
     test_expect_success "$needs" "${page#"$top"/}" '
-        (cd "$folder" && sh examples.sh >actual && test_cmp expected actual)
+        (cd "$folder" && does_as_shown)
     '
 done
 
