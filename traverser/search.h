@@ -24,7 +24,7 @@ enum {
 /* Each take passes over the bits of its whole run, which adds up for
  * millions of takes from one run.
  */
-#define SEARCH_MAX_SWEPT (INT64_C (1) << 37) /* bits */
+#define SEARCH_MAX_SWEPT (INT64_C (1) << 36) /* bits */
 
 struct walk;
 
