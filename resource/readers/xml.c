@@ -12,7 +12,8 @@
 #define SPACE " \t\r\n"
 
 enum {
-    MAX_DEPTH = 128, /* hwloc's own parser recurses without a limit */
+    MAX_DEPTH = 128,        /* hwloc's own parser recurses without a limit */
+    MAX_OS_INDEX = 1 << 20, /* hwloc makes bitmaps that long */
     NEWEST_FORMAT = HWLOC_API_VERSION >> 16,
 };
 
@@ -71,11 +72,58 @@ static const char *tag_end (const char *at)
     return *at == '>' ? at : NULL;
 }
 
+/* What follows the opening quote of a tag's attribute, or NULL. */
+static const char *attribute (const char *name,
+                              const char *end,
+                              const char *key)
+{
+    const char *at = name + name_length (name);
+
+    for (;;) {
+        const char *quote = at + strcspn (at, "\"'>");
+
+        at += strspn (at, SPACE);
+        if (quote >= end || *quote == '>')
+            return NULL;
+        if (strcspn (at, SPACE "=") == strlen (key)
+            && strncmp (at, key, strlen (key)) == 0)
+            return quote + 1;
+        if (!(at = strchr (quote + 1, *quote)))
+            return NULL;
+        at++;
+    }
+}
+
+/* Whether hwloc would use the object's os_index as a bit's number. */
+static bool is_numbered (const char *name, const char *end)
+{
+    const char *text = attribute (name, end, "type");
+    hwloc_obj_type_t type;
+
+    return text && hwloc_type_sscanf (text, &type, NULL, 0) == 0
+           && (type == HWLOC_OBJ_PU || type == HWLOC_OBJ_NUMANODE);
+}
+
+/* hwloc takes these on trust, and crashes or runs out of memory. */
+static int check_object (struct scanner *s, const char *name, const char *end)
+{
+    const char *os_index = attribute (name, end, "os_index");
+    int64_t number = os_index ? digits_read (&os_index) : -1;
+
+    if (attribute (name, end, "cpuset")
+        && !attribute (name, end, "complete_cpuset"))
+        return refuse (s, name - 1, name, "lacks its complete_cpuset");
+    if (attribute (name, end, "nodeset")
+        && !attribute (name, end, "complete_nodeset"))
+        return refuse (s, name - 1, name, "lacks its complete_nodeset");
+    if ((number < 0 || number >= MAX_OS_INDEX) && is_numbered (name, end))
+        return refuse (s, name - 1, name, "needs an os_index below 1048576");
+    return 0;
+}
+
 static int check_root (struct scanner *s, const char *name, const char *end)
 {
-    static const char key[] = "version=";
-    const char *version =
-        memmem (name, (size_t)(end - name), key, strlen (key));
+    const char *version = attribute (name, end, "version");
 
     if (s->rooted)
         return refuse (s, name - 1, name, "follows the end of the topology");
@@ -83,10 +131,7 @@ static int check_root (struct scanner *s, const char *name, const char *end)
     if (!same_name (name, "topology"))
         return refuse (s, name - 1, NULL,
                        "not an hwloc topology: expected <topology>");
-    if (!version)
-        return 0;
-    version += strlen (key) + 1;
-    if (digits_read (&version) > NEWEST_FORMAT)
+    if (version && digits_read (&version) > NEWEST_FORMAT)
         return refuse (s, name - 1, NULL,
                        "this topology is from a newer hwloc; convert it there "
                        "with 'lstopo -i FILE --export-xml-flags v2 --of xml'");
@@ -104,6 +149,8 @@ static int check_tag (struct scanner *s, const char *name, const char *end)
         return 0;
     }
     if (s->depth == 0 && check_root (s, name, end) < 0)
+        return -1;
+    if (same_name (name, "object") && check_object (s, name, end) < 0)
         return -1;
     if (s->depth == MAX_DEPTH)
         return refuse (s, name - 1, name, "is nested too deeply");
