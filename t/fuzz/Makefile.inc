@@ -1,7 +1,7 @@
 # Fuzz targets. As tests they replay their corpora, by the main() in replay.c.
 # scripts/fuzz links them with libFuzzer, whose own main() then comes first.
 
-EXTRA_DIST += t/fuzz/corpus t/fuzz/words.dict
+EXTRA_DIST += t/fuzz/corpus t/fuzz/leaks.supp t/fuzz/words.dict
 
 check_LTLIBRARIES = t/fuzz/libfuzz.la
 t_fuzz_libfuzz_la_SOURCES = t/fuzz/fuzz.c t/fuzz/fuzz.h t/fuzz/replay.c
