@@ -33,7 +33,7 @@ static int refill (struct lines *lines)
         return fail ("standard input: a line, or a script in UTF-16, is longer "
                      "than %d MiB",
                      MAX_LINE >> 20);
-    if (lines->used > 0)
+    if (lines->bytes.at && lines->used > 0)
         memmove (lines->bytes.at, lines->bytes.at + lines->used, kept);
     lines->bytes.count = kept;
     lines->used = 0;
