@@ -63,6 +63,12 @@ void state_close (struct state *state)
     free (state);
 }
 
+static void abandon (struct state *state)
+{
+    sums_forget (state);
+    db_rollback (state->db);
+}
+
 int state_begin (struct state *state)
 {
     struct timespec clock;
@@ -75,7 +81,7 @@ int state_begin (struct state *state)
     clock_gettime (CLOCK_REALTIME, &clock);
     state->now = (double)clock.tv_sec;
     if (file_attach (state) < 0 || jobs_start_due (state) < 0) {
-        state_abandon (state);
+        abandon (state);
         return -1;
     }
     return 0;
@@ -84,16 +90,10 @@ int state_begin (struct state *state)
 int state_commit (struct state *state)
 {
     if (sums_store (state) < 0 || db_script (state->db, "COMMIT") < 0) {
-        state_abandon (state);
+        abandon (state);
         return -1;
     }
     return 0;
-}
-
-void state_abandon (struct state *state)
-{
-    sums_forget (state);
-    db_rollback (state->db);
 }
 
 double state_now (const struct state *state)

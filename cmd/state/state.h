@@ -40,7 +40,6 @@ int state_begin (struct state *state);
 
 /* Once this has succeeded, the changes will outlast a crash. */
 int state_commit (struct state *state);
-void state_abandon (struct state *state);
 
 /* When the transaction began, in whole seconds since 1970. */
 double state_now (const struct state *state);
