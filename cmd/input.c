@@ -1,10 +1,12 @@
 #include "cmd/input.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cmd/report.h"
 #include "util/arith.h"
@@ -13,27 +15,38 @@
 /* Growth stops just past the limit, so that an endless stream is soon refused
  * without taking twice that much memory.
  */
-static int read_bytes (struct input *input, FILE *stream, int64_t limit)
+static int grow (struct input *input, int fd, int64_t limit)
 {
+    int64_t room = min64 (2 * max64 ((int64_t)input->room, BUFSIZ), limit + 1);
     struct stat info;
-    int64_t room = BUFSIZ;
-    bool too_large =
-        fstat (fileno (stream), &info) == 0 && info.st_size > limit;
+    char *text;
 
-    while (!too_large) {
-        char *text;
+    if (fstat (fd, &info) == 0 && info.st_size > limit) {
+        errno = EFBIG;
+        return -1;
+    }
+    if (!(text = realloc (input->text, (size_t)room + 1)))
+        return -1;
+    input->text = text;
+    input->room = (size_t)room;
+    return 0;
+}
 
-        room = min64 (2 * room, limit + 1);
-        if (!(text = realloc (input->text, (size_t)room + 1)))
+static int read_bytes (struct input *input, int fd, int64_t limit)
+{
+    input->size = 0;
+    while ((int64_t)input->size <= limit) {
+        ssize_t got;
+
+        if (input->size == input->room && grow (input, fd, limit) < 0)
             return -1;
-        input->text = text;
-        input->size +=
-            fread (text + input->size, 1, (size_t)room - input->size, stream);
-        if (ferror (stream))
-            return -1;
-        if (feof (stream))
+        got = read (fd, input->text + input->size, input->room - input->size);
+        if (got == 0)
             return 0;
-        too_large = room > limit;
+        if (got > 0)
+            input->size += (size_t)got;
+        else if (errno != EINTR)
+            return -1;
     }
     errno = EFBIG;
     return -1;
@@ -61,6 +74,7 @@ static int convert_wide (struct input *input)
     blank_encoding (text);
     free (input->text);
     input->text = text;
+    input->room = input->size;
     return 0;
 }
 
@@ -77,33 +91,49 @@ static int normalise (struct input *input)
     return 0;
 }
 
-static int read_stream (struct input *input,
-                        FILE *stream,
-                        enum input_limit limit)
+static int read_text (struct input *input, int fd, enum input_limit limit)
 {
-    if (read_bytes (input, stream, limit) == 0 && normalise (input) == 0)
+    if (read_bytes (input, fd, limit) == 0 && normalise (input) == 0)
         return 0;
     free (input->text);
-    input->text = NULL;
+    *input = (struct input){.name = input->name};
     return -1;
+}
+
+int input_replace (struct input *input,
+                   const char *path,
+                   enum input_limit limit)
+{
+    int fd = open (path, O_RDONLY | O_CLOEXEC);
+    int saved_errno;
+    int rc;
+
+    input->name = path;
+    if (fd < 0)
+        return -1;
+    rc = read_text (input, fd, limit);
+    saved_errno = errno;
+    close (fd);
+    errno = saved_errno;
+    return rc;
 }
 
 int input_read_file (struct input *input,
                      const char *path,
                      enum input_limit limit)
 {
-    FILE *stream = fopen (path, "r");
-    int saved_errno;
-    int rc;
+    *input = (struct input){0};
+    return input_replace (input, path, limit);
+}
 
-    *input = (struct input){.name = path};
-    if (!stream)
-        return -1;
-    rc = read_stream (input, stream, limit);
-    saved_errno = errno;
-    fclose (stream);
-    errno = saved_errno;
-    return rc;
+int input_claim_stdin (void)
+{
+    static bool claimed;
+
+    if (claimed)
+        return fail ("standard input can be read only once");
+    claimed = true;
+    return 0;
 }
 
 int input_read (struct input *input, const char *path, enum input_limit limit)
@@ -114,9 +144,9 @@ int input_read (struct input *input, const char *path, enum input_limit limit)
         rc = input_read_file (input, path, limit);
     } else {
         *input = (struct input){.name = "standard input"};
-        if (feof (stdin))
-            return fail ("standard input can be read only once");
-        rc = read_stream (input, stdin, limit);
+        if (input_claim_stdin () < 0)
+            return -1;
+        rc = read_text (input, STDIN_FILENO, limit);
     }
     if (rc < 0 && errno == EFBIG)
         return fail ("%s: it is larger than %d MiB", input->name, limit >> 20);

@@ -21,6 +21,7 @@ struct input {
     const char *name; /* for messages; lives as long as the path */
     char *text;       /* followed by a NUL; the caller frees it */
     size_t size;
+    size_t room; /* in 'text', besides the NUL */
 };
 
 int input_read (struct input *input, const char *path, enum input_limit limit);
@@ -31,6 +32,16 @@ int input_read (struct input *input, const char *path, enum input_limit limit);
 int input_read_file (struct input *input,
                      const char *path,
                      enum input_limit limit);
+
+/* Likewise, into an input that is zeroed or has been used. That keeps its
+ * buffer, as a new one for each jobspec would cost more than its match.
+ */
+int input_replace (struct input *input,
+                   const char *path,
+                   enum input_limit limit);
+
+/* Fails if standard input has been claimed already. */
+int input_claim_stdin (void);
 
 bool path_is_folder (const char *path);
 bool path_ends_with (const char *path, const char *suffix);

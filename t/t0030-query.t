@@ -304,4 +304,13 @@ test_expect_success 'bad options are refused before any command' '
     rejects ".*unknown setting" "$@" -P "policy=low speed=true"
 '
 
+test_expect_success 'files that commands name are decoded and bounded too' '
+    job one.json slot/core &&
+    iconv -t UTF-32 one.json >wide.json &&
+    printf "match allocate %s\n" wide.json /dev/zero one.json >script &&
+    exits 0 query --cluster node/core=2 <script &&
+    says 1 ALLOCATED Now 2 ALLOCATED Now &&
+    grep "/dev/zero: File too large" err
+'
+
 test_done

@@ -137,11 +137,11 @@ int query_cat (struct session *session, char **args)
 {
     size_t size;
 
-    if (session_read (session, args[0]) < 0)
+    if (input_replace (&session->file, args[0], INPUT_GRAPH) < 0)
         return fail_errno (args[0]);
-    size = session->file.count;
-    fwrite (session->file.at, 1, size, stdout);
-    if (size > 0 && session->file.at[size - 1] != '\n')
+    size = session->file.size;
+    fwrite (session->file.text, 1, size, stdout);
+    if (size > 0 && session->file.text[size - 1] != '\n')
         putchar ('\n');
     printf ("INFO: Jobspec in %s\n", args[0]);
     return 0;

@@ -152,10 +152,10 @@ static int read_request (struct session *session, struct request *request)
 {
     mortise_error_t error;
 
-    if (session_read (session, request->word) == 0) {
+    if (input_replace (&session->file, request->word, INPUT_DOCUMENT) == 0) {
         request->file = request->word;
-        request->spec = mortise_jobspec_parse (session->file.at,
-                                               session->file.count, &error);
+        request->spec = mortise_jobspec_parse (session->file.text,
+                                               session->file.size, &error);
     } else if (is_shape (request->word))
         request->spec = mortise_jobspec_shape (request->word, &error);
     else
@@ -285,11 +285,11 @@ int query_update (struct session *session, char **args)
         return -1;
     if (mortise_matcher_job (session->matcher, update.id))
         return fail ("job %" PRIu64 " exists already", update.id);
-    if (session_read (session, update.path) < 0)
+    if (input_replace (&session->file, update.path, INPUT_GRAPH) < 0)
         return fail_errno (update.path);
     outcome.id = update.id;
     outcome.placement = mortise_placement_read (
-        session->matcher, session->file.at, session->file.count,
+        session->matcher, session->file.text, session->file.size,
         (double)update.start, (double)update.duration, update.start > 0,
         &error);
     if (outcome.placement)

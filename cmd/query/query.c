@@ -207,7 +207,7 @@ static enum status hold_session (struct query *query)
     mortise_matcher_destroy (session.matcher);
     jobs_free (&session.jobs);
     free (session.words.at);
-    free (session.file.at);
+    free (session.file.text);
     return rc < 0 ? STATUS_INVALID : STATUS_DONE;
 }
 

@@ -145,7 +145,7 @@ static char *listed_ranks (const struct session *session,
 {
     const mortise_graph_t *graph = mortise_matcher_graph (session->matcher);
     json_t *document =
-        document_parse (session->file.at, session->file.count, error);
+        document_parse (session->file.text, session->file.size, error);
     struct ids ranks = {0};
     struct text text = {0};
     char *idset = NULL;
@@ -176,7 +176,7 @@ int query_partial_cancel (struct session *session, char **args)
         return fail_no_job (id);
     if (mortise_placement_reserved (held))
         return fail ("job %" PRIu64 " is a reservation; cancel it whole", id);
-    if (session_read (session, args[2]) < 0)
+    if (input_replace (&session->file, args[2], INPUT_GRAPH) < 0)
         return fail_errno (args[2]);
     if (!(ranks = listed_ranks (session, &error)))
         return fail_in_file (args[2], &error);

@@ -3,50 +3,13 @@
 #include "cmd/query/session.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <mortise/graph.h>
 #include <mortise/matcher.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cmd/clock.h"
 #include "cmd/report.h"
 #include "util/digits.h"
-
-static int read_all (struct session *session, int fd)
-{
-    session->file.count = 0;
-    while (array_reserve (&session->file, BUFSIZ) == 0) {
-        char *end = session->file.at + session->file.count;
-        ssize_t got = read (fd, end, session->file.room - session->file.count);
-
-        if (got == 0) {
-            *end = '\0';
-            return 0;
-        }
-        if (got > 0)
-            session->file.count += (size_t)got;
-        else if (errno != EINTR)
-            break;
-    }
-    return -1;
-}
-
-/* A stream and a new buffer for each jobspec would cost more than its match. */
-int session_read (struct session *session, const char *path)
-{
-    int fd = open (path, O_RDONLY | O_CLOEXEC);
-    int saved;
-    int rc;
-
-    if (fd < 0)
-        return -1;
-    rc = read_all (session, fd);
-    saved = errno;
-    close (fd);
-    errno = saved;
-    return rc;
-}
 
 double session_clock (const struct session *session)
 {

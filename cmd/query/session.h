@@ -5,6 +5,7 @@
 
 #include <mortise/base.h>
 
+#include "cmd/input.h"
 #include "cmd/query/jobs.h"
 #include "util/array.h"
 
@@ -23,11 +24,8 @@ struct session {
     struct jobs jobs;
     uint64_t next_id;
     ARRAY (char *) words; /* of the line being carried out */
-    ARRAY (char) file;    /* the last one read, followed by a NUL */
+    struct input file;    /* the last one read */
 };
-
-/* Replace the session's 'file'. Returns -1 with errno, and reports nothing. */
-int session_read (struct session *session, const char *path);
 
 /* Seconds from some fixed moment, or 0 if the session is not timed. */
 double session_clock (const struct session *session);

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/input.h"
 #include "cmd/report.h"
 
 enum {
@@ -133,8 +134,8 @@ int stream_open (struct stream *stream, const char *path)
     bool is_stdin = strcmp (path, "-") == 0;
 
     *stream = (struct stream){.name = is_stdin ? "standard input" : path};
-    if (is_stdin && feof (stdin))
-        return fail ("standard input can be read only once");
+    if (is_stdin && input_claim_stdin () < 0)
+        return -1;
     errno = ENOMEM; /* which zlib may leave unset */
     stream->file = is_stdin ? gzdopen (STDIN_FILENO, "r") : gzopen (path, "r");
     return stream->file ? 0 : fail_errno (stream->name);
