@@ -33,7 +33,7 @@ static int refill (struct lines *lines)
         return fail ("standard input: a line, or a script in UTF-16, is longer "
                      "than %d MiB",
                      MAX_LINE >> 20);
-    if (lines->bytes.at && lines->used > 0)
+    if (lines->used > 0)
         memmove (lines->bytes.at, lines->bytes.at + lines->used, kept);
     lines->bytes.count = kept;
     lines->used = 0;
@@ -75,6 +75,7 @@ static int convert_wide (struct lines *lines)
 
 static int begin (struct lines *lines)
 {
+    lines->begun = true;
     if (refill (lines) < 0)
         return -1;
     if (is_wide (lines->bytes.at, lines->bytes.count))
@@ -104,7 +105,7 @@ static char *read_line (struct lines *lines)
     char *line;
 
     while (!(line = take_line (lines)) && !lines->ended)
-        if ((lines->bytes.at ? refill : begin) (lines) < 0) {
+        if ((lines->begun ? refill : begin) (lines) < 0) {
             lines->failed = true;
             break;
         }

@@ -10,6 +10,7 @@
 /* Starts zeroed, but for 'prompt'. */
 struct lines {
     const char *prompt; /* NULL unless the input is a terminal */
+    bool begun;
     bool failed;
     bool ended;
     ARRAY (char) bytes;
