@@ -10,6 +10,7 @@ FUZZ_LIBS = t/fuzz/libfuzz.la t/unit/invariants.$(OBJEXT) $(LDADD)
 check_PROGRAMS += t/fuzz/command
 check_PROGRAMS += t/fuzz/graphs
 check_PROGRAMS += t/fuzz/operations
+check_PROGRAMS += t/fuzz/query
 check_PROGRAMS += t/fuzz/requests
 check_PROGRAMS += t/fuzz/syntax
 
@@ -27,3 +28,11 @@ t_fuzz_command_SOURCES = t/fuzz/command.c \
 	cmd/replay/stream.c cmd/replay/swf.c cmd/run/tasks-file.c \
 	cmd/site/groups.c cmd/site/model.c cmd/site/properties.c \
 	cmd/site/site.c cmd/site/values.c
+
+t_fuzz_query_LDADD = $(FUZZ_LIBS)
+t_fuzz_query_LDFLAGS = -Wl,--wrap=session_read -Wl,--wrap=source_load
+t_fuzz_query_SOURCES = t/fuzz/query.c \
+	cmd/flags.c cmd/input.c cmd/report.c cmd/request.c cmd/answer.c \
+	cmd/query/commands.c cmd/query/edit.c cmd/query/inspect.c \
+	cmd/query/jobs.c cmd/query/place.c cmd/query/release.c \
+	cmd/query/session.c

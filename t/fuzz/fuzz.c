@@ -6,12 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "resource/items.h"
 #include "t/unit/invariants.h"
 #include "util/array.h"
 
 enum {
-    SMALL_GRAPH = 300, /* vertices */
-    BUDGET = 500,      /* steps */
+    SMALL_GRAPH = 300,     /* vertices */
+    LARGE_BUILDER = 20000, /* vertices, without the contents of repeats */
+    BUDGET = 500,          /* steps */
 };
 
 int fuzz_dispatch (const struct parser *parsers,
@@ -238,11 +240,21 @@ void fuzz_use_graph (mortise_graph_t *graph)
     mortise_graph_destroy (graph);
 }
 
+/* A few bytes can ask for millions of vertices, which is allowed but slow. */
+static bool is_large (const mortise_builder_t *builder)
+{
+    int64_t left = LARGE_BUILDER;
+
+    for (size_t i = 0; i < builder->items.count && left >= 0; i++)
+        left -= builder->items.at[i].count;
+    return left < 0;
+}
+
 void fuzz_use_builder (mortise_builder_t *builder, int rc)
 {
     mortise_error_t error;
 
-    if (rc >= 0)
+    if (rc >= 0 && !is_large (builder))
         fuzz_use_graph (mortise_builder_finish (builder, &error));
     mortise_builder_destroy (builder);
 }
