@@ -30,7 +30,7 @@ t_fuzz_command_SOURCES = t/fuzz/command.c \
 	cmd/site/site.c cmd/site/values.c
 
 t_fuzz_query_LDADD = $(FUZZ_LIBS)
-t_fuzz_query_LDFLAGS = -Wl,--wrap=session_read -Wl,--wrap=source_load
+t_fuzz_query_LDFLAGS = -Wl,--wrap=input_replace -Wl,--wrap=source_load
 t_fuzz_query_SOURCES = t/fuzz/query.c \
 	cmd/flags.c cmd/input.c cmd/report.c cmd/request.c cmd/answer.c \
 	cmd/query/commands.c cmd/query/edit.c cmd/query/inspect.c \

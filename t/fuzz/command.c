@@ -17,15 +17,13 @@
 
 const char fuzz_name[] = "command";
 
-/* The linker puts these in place of the calls by which a site file reaches
- * other files, so that there seem to be none.
- */
-int no_file (struct input *input,
-             const char *path) __asm__("__wrap_input_read_file");
-int no_access (const char *path, int mode) __asm__("__wrap_access");
+/* To a site file, there seem to be no other files. */
+FUZZ_REPLACE (input_read_file, no_file);
+FUZZ_REPLACE (access, no_access);
 
-int no_file (struct input *input, const char *path)
+int no_file (struct input *input, const char *path, enum input_limit limit)
 {
+    (void)limit;
     *input = (struct input){.name = path};
     errno = ENOENT;
     return -1;

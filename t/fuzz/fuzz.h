@@ -15,6 +15,10 @@
 extern const char fuzz_name[];
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 
+/* Declare 'mock' as what the linker's --wrap puts in place of 'function'. */
+#define FUZZ_REPLACE(function, mock) \
+    __typeof__ (function) (mock) __asm__("__wrap_" #function)
+
 /* A table of these ends with one that has no letter. */
 struct parser {
     char letter;

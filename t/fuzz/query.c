@@ -16,24 +16,22 @@ const char fuzz_name[] = "query";
 
 static const char *only_file;
 
-/* The linker puts these in place of the calls that reach files. */
-int read_only_file (struct session *session,
-                    const char *path) __asm__("__wrap_session_read");
-mortise_graph_t *load_only_file (struct source *source) __asm__(
-    "__wrap_source_load");
+FUZZ_REPLACE (input_replace, read_only_file);
+FUZZ_REPLACE (source_load, load_only_file);
 
-int read_only_file (struct session *session, const char *path)
+int read_only_file (struct input *input,
+                    const char *path,
+                    enum input_limit limit)
 {
-    size_t size = strlen (only_file);
-
+    (void)limit;
     if (!path_ends_with (path, ".json")) {
         errno = ENOENT;
         return -1;
     }
-    session->file.count = 0;
-    assert_return_code (array_reserve (&session->file, size + 1), errno);
-    memcpy (session->file.at, only_file, size + 1);
-    session->file.count = size;
+    free (input->text);
+    *input = (struct input){
+        .name = path, .text = strdup (only_file), .size = strlen (only_file)};
+    assert_non_null (input->text);
     return 0;
 }
 
@@ -74,7 +72,7 @@ static void script (char *text, size_t size)
     mortise_matcher_destroy (session.matcher);
     jobs_free (&session.jobs);
     free (session.words.at);
-    free (session.file.at);
+    free (session.file.text);
 }
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
