@@ -77,6 +77,7 @@ static void read_pick (struct restorer *r, uint32_t holder, struct pick *pick)
     const struct layout *layout = placement->graph->holders[holder].layout;
     struct tokens *in = &r->in;
     const struct run *run;
+    bool is_leaf;
 
     *pick = (struct pick){.holder = holder};
     pick->bit = (uint32_t)tokens_int (in, 0, layout->nbits - 1);
@@ -84,8 +85,10 @@ static void read_pick (struct restorer *r, uint32_t holder, struct pick *pick)
     run = &layout->runs[pick->run];
     pick->count =
         (uint32_t)tokens_int (in, 1, run->bit + run->count - pick->bit);
+    is_leaf =
+        !run->height && (pick->bit || !r->terrain->places[holder].nchildren);
     pick->share =
-        tokens_int (in, 0, run->height || pick->count > 1 ? 0 : run->capacity);
+        tokens_int (in, 0, is_leaf && pick->count == 1 ? run->capacity : 0);
     pick->flags = (uint16_t)tokens_int (in, 0, PICK_FLAGS);
     pick->slot =
         (int32_t)tokens_int (in, NO_SLOT, (int64_t)placement->nslots - 1);
