@@ -66,9 +66,7 @@ int main (int argc, char **argv)
     status = dispatch (argc - 1, argv + 1);
 
     /* A full disk must not pass for a complete answer. */
-    if (status != STATUS_INVALID && (fflush (stdout) != 0 || ferror (stdout))) {
-        fail_errno ("standard output");
+    if (status != STATUS_INVALID && finish_output () < 0)
         return STATUS_INVALID;
-    }
     return status;
 }

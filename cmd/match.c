@@ -6,6 +6,7 @@
  */
 
 #include <errno.h>
+#include <inttypes.h>
 #include <mortise/mortise.h>
 #include <stdlib.h>
 
@@ -141,12 +142,22 @@ static enum status print_answers (const struct match *match,
         if (answer->verdict && answer->verdict->status > status)
             status = answer->verdict->status;
     }
-    return status;
+    return finish_output () < 0 ? STATUS_INVALID : status;
+}
+
+/* They cannot be taken back, since some of the answers may have been read. */
+static void name_booked (const struct match *match)
+{
+    for (size_t i = 0; i < match->answers.count; i++)
+        if (match->answers.at[i].placement)
+            report ("job %" PRIu64 " stays booked in %s",
+                    match->answers.at[i].id, match->state_path);
 }
 
 static enum status match_all (struct match *match)
 {
     const struct answer_format *format = answer_format_find (match->format);
+    enum status status;
 
     if (!format || requests_load (&match->requests) < 0
         || (match->state_path ? borrow_matcher (match) : create_matcher (match))
@@ -164,7 +175,10 @@ static enum status match_all (struct match *match)
                           match->answers.count);
         return STATUS_INVALID;
     }
-    return print_answers (match, format);
+    status = print_answers (match, format);
+    if (status == STATUS_INVALID && match->state)
+        name_booked (match);
+    return status;
 }
 
 static void match_free (struct match *match)

@@ -11,6 +11,16 @@ enum {
     MAX_QUOTED = 120,   /* of an argument, so that the cause stays in sight */
 };
 
+/* stdio remembers that a write failed, but not why. */
+static int output_errno;
+
+static void flush_output (void)
+{
+    /* If an earlier write failed and left nothing to flush, errno is its. */
+    if ((fflush (stdout) != 0 || ferror (stdout)) && !output_errno)
+        output_errno = errno;
+}
+
 void report (const char *format, ...)
 {
     char message[MAX_MESSAGE];
@@ -24,7 +34,7 @@ void report (const char *format, ...)
     utf8_mask (message);
 
     /* Where both streams go to one place, keep them in order. */
-    fflush (stdout);
+    flush_output ();
     fprintf (stderr, "mortise: %s\n", message);
 }
 
@@ -36,6 +46,14 @@ int fail_errno (const char *place)
 int fail_nomem (void)
 {
     return fail ("out of memory");
+}
+
+int finish_output (void)
+{
+    flush_output ();
+    if (!ferror (stdout))
+        return 0;
+    return fail ("standard output: %s", strerror (output_errno));
 }
 
 int fail_in_file (const char *file, const mortise_error_t *error)

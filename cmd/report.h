@@ -19,6 +19,9 @@ int fail_errno (const char *place);
 
 int fail_nomem (void);
 
+/* Flush standard output, and fail if any of it has been lost. */
+int finish_output (void);
+
 /* "FILE:LINE: cause", leaving out a line that is not known. */
 int fail_in_file (const char *file, const mortise_error_t *error);
 

@@ -425,23 +425,16 @@ static int lay_settings (const mortise_jobspec_t *spec, json_t *system)
     return json_object_set_new (system, "duration", json_real (spec->duration));
 }
 
-static int add_piece (const char *bytes, size_t length, void *out)
-{
-    text_add (out, bytes, length);
-    return 0;
-}
-
 char *mortise_jobspec_encode (const mortise_jobspec_t *spec)
 {
-    size_t flags = JSON_COMPACT | JSON_SORT_KEYS | JSON_REAL_PRECISION (15);
+    size_t flags = JSON_SORT_KEYS | JSON_REAL_PRECISION (15);
     json_t *document = copy_mapping (spec->document);
     json_t *system =
         own_mapping (own_mapping (document, "attributes"), "system");
-    struct text out = {0};
+    char *text = NULL;
 
-    if (lay_settings (spec, system) < 0
-        || json_dump_callback (document, add_piece, &out, flags) < 0)
-        out.failure = ENOMEM;
+    if (lay_settings (spec, system) == 0)
+        text = document_encode (document, flags);
     json_decref (document);
-    return text_take (&out);
+    return text;
 }

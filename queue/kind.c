@@ -23,7 +23,7 @@ static char *key_of (const mortise_jobspec_t *spec, bool *own_policy)
     json_t *parts =
         json_pack ("[OO?O?]", json_object_get (document, "resources"),
                    json_object_get (system, "constraints"), ours);
-    char *key = json_dumps (parts, JSON_COMPACT);
+    char *key = document_encode (parts, 0);
 
     *own_policy = json_is_string (json_object_get (ours, "policy"));
     json_decref (parts);

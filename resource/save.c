@@ -209,7 +209,7 @@ mortise_graph_t *mortise_graph_restore (const char *text,
     }
     tokens_require (&in, tokens_skip (&in, HEADING));
     while ((letter = tokens_letter (&in)))
-        if (read_call (&in, letter, builder) < 0)
+        if (read_call (&in, letter, builder) < 0 && !in.failure)
             in.failure = errno;
     if (tokens_finish (&in, "graph", error) == 0)
         graph = mortise_builder_finish (builder, error);

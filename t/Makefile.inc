@@ -27,6 +27,7 @@ check_PROGRAMS += t/unit/document
 check_PROGRAMS += t/unit/find
 check_PROGRAMS += t/unit/graph
 check_PROGRAMS += t/unit/jobspec
+check_PROGRAMS += t/unit/literal
 check_PROGRAMS += t/unit/read
 check_PROGRAMS += t/unit/readers
 check_PROGRAMS += t/unit/record
@@ -56,6 +57,30 @@ t_unit_record_SOURCES = t/unit/record.c \
 t_unit_property_SOURCES = t/unit/property.c \
 	t/unit/invariants.c t/unit/invariants.h
 
+# Programs that count allocations, or fail them: see t/unit/heap.h.
+heap_wraps = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc \
+	-Wl,--wrap=reallocarray,--wrap=strdup,--wrap=strndup,--wrap=free \
+	-Wl,--wrap=newlocale,--wrap=yaml_parser_parse \
+	-Wl,--wrap=hwloc_topology_init,--wrap=hwloc_topology_destroy \
+	-Wl,--wrap=hwloc_bitmap_alloc,--wrap=hwloc_bitmap_free \
+	-Wl,--wrap=hwloc_bitmap_list_asprintf
+heap_sources = t/unit/heap.c t/unit/heap.h \
+	t/unit/invariants.c t/unit/invariants.h
+trial_sources = t/unit/trial.c t/unit/trial.h util/arena.c $(heap_sources)
+
+check_PROGRAMS += t/unit/nomem_load t/unit/nomem_match t/unit/soak
+t_unit_nomem_load_SOURCES = t/unit/nomem_load.c $(trial_sources)
+t_unit_nomem_load_CPPFLAGS = $(AM_CPPFLAGS) -DARENA_PIECEMEAL
+t_unit_nomem_load_LDFLAGS = $(heap_wraps)
+t_unit_nomem_match_SOURCES = t/unit/nomem_match.c $(trial_sources)
+t_unit_nomem_match_CPPFLAGS = $(AM_CPPFLAGS) -DARENA_PIECEMEAL
+t_unit_nomem_match_LDFLAGS = $(heap_wraps)
+t_unit_soak_SOURCES = t/unit/soak.c $(heap_sources)
+t_unit_soak_LDFLAGS = $(heap_wraps)
+
+check_PROGRAMS += t/unit/threads
+t_unit_threads_LDFLAGS = -pthread
+
 # The matcher against brute force, through the public interface alone.
 check_PROGRAMS += t/oracle/compare
 t_oracle_compare_SOURCES = t/oracle/compare.c t/oracle/model.h \
@@ -73,6 +98,7 @@ dist_check_SCRIPTS += t/t0004-match.t
 dist_check_SCRIPTS += t/t0005-exports.t
 dist_check_SCRIPTS += t/t0006-formats.t
 dist_check_SCRIPTS += t/t0009-layout.t
+dist_check_SCRIPTS += t/t0007-output.t
 dist_check_SCRIPTS += t/t0010-examples.t
 dist_check_SCRIPTS += t/t0011-plugins.t
 dist_check_SCRIPTS += t/t0090-manual.t

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Tests define this, so that each piece is an allocation that can fail. */
+#ifndef ARENA_PIECEMEAL
+#define ARENA_PIECEMEAL 0
+#endif
+
 enum {
     FIRST_BLOCK_BYTES = 1000
 };
@@ -26,7 +31,7 @@ void *arena_extend (struct arena *arena, size_t size)
         return NULL;
     }
     size = (size + 7) & ~(size_t)7;
-    if (grown < size)
+    if (ARENA_PIECEMEAL || grown < size)
         grown = size;
     if (!(block = malloc (sizeof (*block) + grown)))
         return NULL;

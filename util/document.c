@@ -5,10 +5,10 @@
  */
 
 #include "util/document.h"
+#include "util/literal.h"
+#include "util/text.h"
 
 #include <errno.h>
-#include <locale.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,22 +70,9 @@ static bool weigh (json_t *value, int depth, int64_t *budget)
 /* A number too large to hold stays a string, for its reader to refuse. */
 static json_t *number_or_string (const char *text)
 {
-    locale_t c_locale = newlocale (LC_ALL_MASK, "C", NULL);
-    json_int_t integer;
-    double real;
-    char *end;
+    json_t *number = literal_number (text);
 
-    if (!c_locale)
-        return NULL;
-    real = strtod_l (text, &end, c_locale);
-    freelocale (c_locale);
-    if (*end || !isfinite (real))
-        return json_string (text);
-    if (strpbrk (text, ".eE"))
-        return json_real (real);
-    errno = 0;
-    integer = strtoll (text, NULL, 10);
-    return errno ? json_string (text) : json_integer (integer);
+    return number || errno == ENOMEM ? number : json_string (text);
 }
 
 static bool is_one_of (const char *text, const char *const words[3])
@@ -389,4 +376,19 @@ json_t *document_parse (const char *text, size_t size, mortise_error_t *error)
     if (!(value = load_yaml (text, size, NULL)) && errno == ENOMEM)
         error_nomem (error);
     return value;
+}
+
+static int add_piece (const char *bytes, size_t length, void *out)
+{
+    text_add (out, bytes, length);
+    return 0;
+}
+
+char *document_encode (const json_t *value, size_t flags)
+{
+    struct text out = {0};
+
+    if (json_dump_callback (value, add_piece, &out, flags | JSON_COMPACT) < 0)
+        out.failure = ENOMEM;
+    return text_take (&out);
 }

@@ -20,4 +20,9 @@ enum {
  */
 json_t *document_parse (const char *text, size_t size, mortise_error_t *error);
 
+/* As json_dumps() with JSON_COMPACT, which would leave out a key that it has no
+ * memory for. A NULL 'value' gives ENOMEM.
+ */
+char *document_encode (const json_t *value, size_t flags);
+
 #endif

@@ -1,6 +1,7 @@
 /* JSON's syntax (RFC 8259), read in place. */
 
 #include "util/scan.h"
+#include "util/literal.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -106,27 +107,17 @@ int scan_end (struct scan *scan)
                                  : scan_expected (scan, "the end of the text");
 }
 
-/* Have jansson read from 'start' to 'end'. */
+/* Read the literal from 'start' to 'end'. */
 static json_t *load (const struct scan *start, const char *end)
 {
-    struct position place = scan_position (start);
-    json_error_t fault;
-    json_t *value;
+    const char *cause;
+    json_t *value = literal_parse (start->at, end - start->at, &cause);
 
-    /* jansson reports most failed allocations as bad syntax. */
-    errno = 0;
-    value = json_loadb (start->at, end - start->at,
-                        JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
-    if (errno == ENOMEM) {
-        json_decref (value);
+    if (!value && errno == ENOMEM)
         error_nomem (start->error);
-        return NULL;
-    }
-    if (!value)
-        error_at (start->error,
-                  (int)min64 ((int64_t)place.line + fault.line - 1, INT_MAX),
-                  fault.line > 1 ? fault.column : place.column,
-                  "invalid JSON: %s", fault.text);
+    else if (!value)
+        error_at (start->error, start->line, scan_position (start).column,
+                  "invalid JSON: %s", cause);
     return value;
 }
 
@@ -147,7 +138,7 @@ static const char *string_end (const struct scan *scan, bool *plain)
     return NULL;
 }
 
-/* Escapes and multibyte characters are rare, and left to jansson. */
+/* Escapes and multibyte characters are rare, and take the slow way. */
 int scan_string (struct scan *scan, const char **string)
 {
     const char *end;
@@ -250,22 +241,26 @@ int scan_array (struct scan *scan, scan_visit_f visit, void *arg)
     return take (scan, ']') ? 0 : scan_expected (scan, "',' or ']'");
 }
 
-static int skip_scalar (struct scan *scan)
+/* Pass over a literal, and give its end. */
+static const char *take_literal (struct scan *scan)
 {
+    const char *start = scan->at;
     const char *end;
     bool plain;
 
     if (scan_peek (scan) == '"') {
         if (!(end = string_end (scan, &plain)))
-            return -1;
-    } else if (take_word (scan, "true") || take_word (scan, "false")
-               || take_word (scan, "null")) {
-        return 0;
-    } else if ((end = number_end (scan)) == scan->at) {
-        return scan_expected (scan, "a value");
+            return NULL;
+    } else if (take_word (scan, "true") || take_word (scan, "null")) {
+        return start + strlen ("true");
+    } else if (take_word (scan, "false")) {
+        return start + strlen ("false");
+    } else if ((end = number_end (scan)) == start) {
+        scan_expected (scan, "a value");
+        return NULL;
     }
     advance (scan, end);
-    return 0;
+    return end;
 }
 
 /* Unlike scan_object(), this keeps no keys. */
@@ -277,13 +272,13 @@ static int skip_value (struct scan *scan, int depth)
     if (depth > DOCUMENT_MAX_DEPTH)
         return scan_expected (scan, "less nesting");
     if (!take (scan, object ? '{' : '['))
-        return skip_scalar (scan);
+        return take_literal (scan) ? 0 : -1;
     if (take (scan, close))
         return 0;
     do {
         if (object && scan_peek (scan) != '"')
             return scan_expected (scan, "a key in quotes");
-        if (object && skip_scalar (scan) < 0)
+        if (object && !take_literal (scan))
             return -1;
         if (object && !take (scan, ':'))
             return scan_expected (scan, "':'");
@@ -358,7 +353,7 @@ static bool at_small_integer (const struct scan *scan)
 }
 
 /* Plain strings and small integers are most of any document, and are read here
- * several times faster than jansson would.
+ * without a copy.
  */
 static json_t *read_value (struct scan *scan, int depth)
 {
@@ -379,7 +374,7 @@ static json_t *read_value (struct scan *scan, int depth)
     } else if (at_small_integer (scan) && scan_integer (scan, &integer) == 0)
         value = json_integer (integer);
     else
-        return skip_scalar (scan) < 0 ? NULL : load (&start, scan->at);
+        return (end = take_literal (scan)) ? load (&start, end) : NULL;
     if (!value)
         error_nomem (scan->error);
     return value;

@@ -5,6 +5,7 @@
  */
 
 #include "util/shape.h"
+#include "util/literal.h"
 
 #include <errno.h>
 #include <string.h>
@@ -89,14 +90,15 @@ static int append (struct parser *p, json_t *list, json_t *value)
 
 static json_t *parse_quoted (struct parser *p)
 {
-    json_error_t fault;
+    const char *end = p->at + 1;
+    const char *cause;
     json_t *string;
 
-    errno = 0;
-    string =
-        json_loads (p->at, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &fault);
-    if (string)
-        p->at += fault.position;
+    while (*end && *end != '"')
+        end += end[0] == '\\' && end[1] ? 2 : 1;
+    end += *end == '"';
+    if ((string = literal_parse (p->at, end - p->at, &cause)))
+        p->at = end;
     else if (errno == ENOMEM)
         error_nomem (p->error);
     else
@@ -135,12 +137,13 @@ static json_t *parse_scalar (struct parser *p)
 {
     bool quoted = peek (p) == '"';
     json_t *word = parse_string (p, VALUE_ENDS, "a value");
+    const char *cause;
     json_t *literal;
 
     if (!word || quoted)
         return word;
-    errno = 0;
-    literal = json_loads (json_string_value (word), JSON_DECODE_ANY, NULL);
+    literal = literal_parse (json_string_value (word),
+                             json_string_length (word), &cause);
     if (!literal && errno != ENOMEM)
         return word;
     json_decref (word);

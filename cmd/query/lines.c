@@ -39,6 +39,8 @@ static int refill (struct lines *lines)
     lines->used = 0;
     if (array_reserve (&lines->bytes, READ_SIZE) < 0)
         return fail_nomem ();
+    if (finish_output () < 0)
+        return -1;
     fflush (NULL);
     got = read (STDIN_FILENO, lines->bytes.at + kept, READ_SIZE);
     if (got < 0)

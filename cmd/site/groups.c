@@ -12,6 +12,7 @@
 #include "cmd/site/read.h"
 #include "util/array.h"
 #include "util/digits.h"
+#include "util/document.h"
 #include "util/hostlist.h"
 #include "util/intern.h"
 
@@ -155,7 +156,7 @@ static struct made *find_model (const struct group *group)
     json_t *inside =
         json_pack ("[OO?O?]", group->values[GROUP_TOPOLOGY],
                    group->values[GROUP_STORAGE], group->values[GROUP_RESERVED]);
-    char *key = inside ? json_dumps (inside, JSON_COMPACT) : NULL;
+    char *key = document_encode (inside, 0);
     struct made *model =
         key ? memo_get (&group->all->models, key, strlen (key)) : NULL;
 

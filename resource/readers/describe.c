@@ -11,6 +11,7 @@
 #include "resource/readers/nodes.h"
 #include "resource/readers/reserved.h"
 #include "util/array.h"
+#include "util/document.h"
 #include "util/error.h"
 #include "util/quantity.h"
 #include "util/shape.h"
@@ -185,8 +186,8 @@ static int set_property (mortise_builder_t *builder,
     if (json_is_string (value))
         return mortise_builder_set_property (builder, item, key,
                                              json_string_value (value));
-    if (!(text = json_dumps (value, JSON_ENCODE_ANY | JSON_COMPACT
-                                        | JSON_REAL_PRECISION (15))))
+    if (!(text = document_encode (value,
+                                  JSON_ENCODE_ANY | JSON_REAL_PRECISION (15))))
         return -1;
     result = mortise_builder_set_property (builder, item, key, text);
     free (text);

@@ -1,0 +1,57 @@
+/* JSON's literals, read as jansson reads them. */
+
+#include <errno.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "util/array.h"
+#include "util/literal.h"
+
+static void compare (const char *text)
+{
+    const char *cause = NULL;
+    json_t *theirs = json_loads (text, JSON_DECODE_ANY, NULL);
+    json_t *ours = literal_parse (text, strlen (text), &cause);
+
+    if (theirs ? !json_equal (ours, theirs) : ours || errno != EINVAL || !cause)
+        fail_msg ("%s is read otherwise", text);
+    json_decref (ours);
+    json_decref (theirs);
+}
+
+static void any_four_pieces_agree (void **state)
+{
+    static const char *const pieces[] = {
+        "",        "\"",    "\\",      "\\n",     "\\u00e9",
+        "\\u0000", "\\u12", "\\uD83D", "\\ude00", "\xc3\xa9",
+        "\xc3",    "\x01",  "-",       "+",       "0",
+        "17",      ".",     "e",       "e999",    "9223372036854775808",
+        "true",    "null",
+    };
+    const size_t n = ARRAY_SIZE (pieces);
+    char text[128];
+
+    (void)state;
+    for (size_t i = 0; i < n * n * n * n; i++) {
+        snprintf (text, sizeof (text), "%s%s%s%s", pieces[i % n],
+                  pieces[i / n % n], pieces[i / n / n % n],
+                  pieces[i / n / n / n]);
+        compare (text);
+    }
+    compare ("\"\\\"\\\\\\/\\b\\f\\n\\r\\t\"");
+    compare ("-1.5E-3");
+    compare ("false");
+}
+
+int main (void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test (any_four_pieces_agree),
+    };
+
+    return cmocka_run_group_tests (tests, NULL, NULL);
+}
