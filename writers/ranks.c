@@ -316,7 +316,7 @@ int ranks_write (struct holdings *holdings,
             to++;
         rc = note_rank (&survey, &at[from], &at[to]);
     }
-    if (rc < 0 || survey.keys.failure)
+    if (rc < 0 || survey.keys.failure || survey.hosts.list.failure)
         rc = -1;
     else if (survey.hosts.irregular)
         out->failure = EILSEQ;
