@@ -112,7 +112,7 @@ trace_t trace_create (uint64_t seed)
     double core_time = load * SITE_CORES * TRACE_END;
     trace_t trace = {0};
 
-    while (core_time > 0) {
+    do {
         struct job job = gpu_time > 0 ? draw_job (&seed, gpu_kinds, 1)
                                       : draw_job (&seed, cpu_kinds, 0);
 
@@ -122,7 +122,7 @@ trace_t trace_create (uint64_t seed)
         if (array_reserve (&trace, 1) < 0)
             bench_fail ("trace", NULL);
         trace.at[trace.count++] = job;
-    }
+    } while (core_time > 0);
     qsort (trace.at, trace.count, sizeof (*trace.at), compare_arrivals);
     return trace;
 }

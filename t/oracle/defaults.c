@@ -98,7 +98,8 @@ static bool supplied_within (const problem_t *p,
 
 static bool is_left_out (const problem_t *p, const request_t *slot, type_t type)
 {
-    if (p->policy->whole_nodes || !p->cluster->of_type[type])
+    if (p->policy->whole_nodes || !p->cluster->of_type[type]
+        || supplied_within (p, slot, type))
         return false;
     for (const request_t *outer = slot; outer; outer = outer->parent) {
         if (supplies (p, outer, type))
@@ -108,7 +109,7 @@ static bool is_left_out (const problem_t *p, const request_t *slot, type_t type)
                 return false;
         }
     }
-    return !supplied_within (p, slot, type);
+    return true;
 }
 
 /* In thousandths, among the owner's own children. */
