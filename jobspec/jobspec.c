@@ -343,26 +343,39 @@ int mortise_jobspec_require (mortise_jobspec_t *spec,
     return 0;
 }
 
-/* A shallow copy of a mapping, or an empty one in place of a null. json_copy()
- * would drop the keys that it cannot allocate.
+/* Threads may share a jobspec, so what is encoded is a copy that touches none
+ * of its reference counts. json_deep_copy() may drop what it cannot allocate.
  */
-static json_t *copy_mapping (json_t *mapping)
+static json_t *copy_value (json_t *value)
 {
-    json_t *copy = json_object ();
+    const char *key;
+    json_t *member;
+    json_t *copy;
+    int rc = 0;
 
-    if (json_is_object (mapping) && json_object_update (copy, mapping) < 0) {
-        json_decref (copy);
-        return NULL;
-    }
-    return copy;
+    if (!json_is_object (value) && !json_is_array (value))
+        return json_copy (value);
+    copy = json_is_object (value) ? json_object () : json_array ();
+    json_object_foreach (value, key, member)
+        rc |= json_object_set_new_nocheck (copy, key, copy_value (member));
+    for (size_t i = 0; i < json_array_size (value); i++)
+        rc |= json_array_append_new (copy,
+                                     copy_value (json_array_get (value, i)));
+    if (rc == 0)
+        return copy;
+    json_decref (copy);
+    return NULL;
 }
 
-/* Put a copy in place of the mapping under 'key', so that it can be changed. */
+/* The mapping under 'key', which is made if there is none. */
 static json_t *own_mapping (json_t *parent, const char *key)
 {
-    json_t *copy = copy_mapping (json_object_get (parent, key));
+    json_t *mapping = json_object_get (parent, key);
 
-    return json_object_set_new (parent, key, copy) < 0 ? NULL : copy;
+    if (json_is_object (mapping))
+        return mapping;
+    mapping = json_object ();
+    return json_object_set_new (parent, key, mapping) < 0 ? NULL : mapping;
 }
 
 /* Set a key of 'mortise' to a value, which is taken over. */
@@ -419,7 +432,9 @@ static int lay_mortise (const mortise_jobspec_t *spec, json_t *system)
 static int lay_settings (const mortise_jobspec_t *spec, json_t *system)
 {
     if ((spec->required
-         && json_object_set (system, "constraints", spec->required) < 0)
+         && json_object_set_new (system, "constraints",
+                                 copy_value (spec->required))
+                < 0)
         || lay_mortise (spec, system) < 0)
         return -1;
     return json_object_set_new (system, "duration", json_real (spec->duration));
@@ -428,7 +443,7 @@ static int lay_settings (const mortise_jobspec_t *spec, json_t *system)
 char *mortise_jobspec_encode (const mortise_jobspec_t *spec)
 {
     size_t flags = JSON_SORT_KEYS | JSON_REAL_PRECISION (15);
-    json_t *document = copy_mapping (spec->document);
+    json_t *document = copy_value (spec->document);
     json_t *system =
         own_mapping (own_mapping (document, "attributes"), "system");
     char *text = NULL;
