@@ -88,4 +88,30 @@ test_expect_success 'one bad request leaves no results at all' '
     rejects "shape .slot=0/core." match --cluster node/core slot/core slot=0/core
 '
 
+# with_task TASK: write the jobspec 'task.yaml'.
+with_task() {
+    cat >task.yaml <<-EOF
+	version: 9999
+	resources: [{type: slot, count: 1, label: a, with: [{type: core, count: 1}]}]
+	tasks: [{$1}]
+	attributes: {system: {duration: 0}}
+	EOF
+}
+
+test_expect_success 'tasks are checked for form' '
+    ok="command: [app], slot: a" &&
+    with_task "$ok, count: {per_resource: {type: core, count: 2}}" &&
+    exits 0 jobspec task.yaml &&
+    with_task "$ok, count: {per_resource: {type: core, count: 0}}" &&
+    rejects ".*positive whole number" jobspec task.yaml &&
+    with_task "$ok, count: {per_slot: 1, total: 1}" &&
+    rejects ".*exactly one of" jobspec task.yaml &&
+    with_task "$ok, count: {total: 1}, attributes: 1" &&
+    rejects ".*attributes: expected a mapping" jobspec task.yaml &&
+    with_task "command: 1, slot: a, count: {total: 1}" &&
+    rejects ".*a program and its arguments" jobspec task.yaml &&
+    with_task "command: [app], slot: [], count: {total: 1}" &&
+    rejects ".*expected a label" jobspec task.yaml
+'
+
 test_done

@@ -137,7 +137,7 @@ test_expect_success 'a full disk grants nothing, and changes nothing' '
     for blocks in 1 $(($(wc -c <full) / 512)); do
         (
             # In a build for coverage, its own files cannot be written either.
-            export GCOV_PREFIX=/dev/null GCOV_ERROR_FILE=/dev/null &&
+            export GCOV_PREFIX="$PWD/counts" GCOV_ERROR_FILE=/dev/null &&
             ulimit -f $blocks &&
             rejects "full: " match --state full $(yes slot/core | head -n 500)
         ) &&
