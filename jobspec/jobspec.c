@@ -93,6 +93,22 @@ static int read_mortise (mortise_jobspec_t *spec,
                        &spec->exclusive);
 }
 
+/* Like a count, the number may be in quotes. */
+static int read_duration (mortise_jobspec_t *spec,
+                          const struct where *at,
+                          const json_t *value)
+{
+    const char *text = json_string_value (value);
+    double seconds = json_is_number (value) ? json_number_value (value) : -1;
+
+    if (text && !text[strspn (text, "0123456789.")]
+        && quantity_seconds (text, &seconds, at->source->error) < 0)
+        return where_blame (at);
+    if (mortise_jobspec_set_duration (spec, seconds) < 0)
+        return where_fail (at, "expected a number of seconds, 0 or more");
+    return 0;
+}
+
 /* Other system attributes are for other parts of Flux. */
 static int read_system (mortise_jobspec_t *spec,
                         const struct where *at,
@@ -103,11 +119,8 @@ static int read_system (mortise_jobspec_t *spec,
     json_t *mortise = json_object_get (system, "mortise");
 
     if (duration
-        && (!json_is_number (duration)
-            || mortise_jobspec_set_duration (spec, json_number_value (duration))
-                   < 0))
-        return where_fail (WHERE_KEY (at, "duration"),
-                           "expected a number of seconds, 0 or more");
+        && read_duration (spec, WHERE_KEY (at, "duration"), duration) < 0)
+        return -1;
     if (is_given (mortise)
         && read_mortise (spec, WHERE_KEY (at, "mortise"), mortise) < 0)
         return -1;
@@ -153,6 +166,7 @@ static int read_top (mortise_jobspec_t *spec,
     static const char *const keys[] = {"version", "resources", "tasks",
                                        "attributes"};
     json_t *fields[KEYS];
+    unsigned flags = 0;
     int64_t version;
 
     if (!json_is_object (spec->document))
@@ -166,13 +180,16 @@ static int read_top (mortise_jobspec_t *spec,
                            "expected a number from 1 to 9999");
     if (read_attributes (spec, WHERE_KEY (at, keys[ATTRIBUTES]),
                          fields[ATTRIBUTES])
-            < 0
-        || read_resources (&spec->arena, WHERE_KEY (at, keys[RESOURCES]),
-                           fields[RESOURCES],
-                           stage == JOBSPEC_AWAITS_LIMITS || spec->limits.core
-                               || spec->limits.memory,
-                           &spec->resources)
-               < 0)
+        < 0)
+        return -1;
+    if (stage == JOBSPEC_AWAITS_LIMITS || spec->limits.core
+        || spec->limits.memory)
+        flags |= RESOURCES_BARE_SLOTS;
+    if (version == 1)
+        flags |= RESOURCES_NO_GPUS;
+    if (read_resources (&spec->arena, WHERE_KEY (at, keys[RESOURCES]),
+                        fields[RESOURCES], flags, &spec->resources)
+        < 0)
         return -1;
     return read_tasks (WHERE_KEY (at, keys[TASKS]), fields[TASKS]);
 }

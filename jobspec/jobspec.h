@@ -30,7 +30,7 @@ enum request_exclusive {
 };
 
 /* A vertex of the 'resources' tree. What the jobspec leaves out is NULL.
- * A request for no memory is not in the tree. A slot has parts unless the
+ * A request for none of a type is not in the tree. A slot has parts unless the
  * job has limits, from which site defaults may give it some.
  */
 struct request {

@@ -25,13 +25,17 @@ int read_count (struct arena *arena,
                 json_t *value,
                 struct count *count);
 
-/* This rewrites counts such as 4.0 and "4" as integers in the document. If the
- * job is 'limited', a slot may ask for nothing but no memory.
- */
+/* What the rest of a jobspec allows in its resources. */
+enum resources_flags {
+    RESOURCES_BARE_SLOTS = 1, /* a slot may ask for nothing but no memory */
+    RESOURCES_NO_GPUS = 2,    /* a count of GPUs may be 0, as in RFC 25 */
+};
+
+/* This rewrites counts such as 4.0 and "4" as integers in the document. */
 int read_resources (struct arena *arena,
                     const struct where *at,
                     json_t *list,
-                    bool limited,
+                    unsigned flags,
                     struct request **resources);
 
 /* Tasks are checked but not kept, since they do not bear on a match. */

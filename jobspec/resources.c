@@ -26,7 +26,7 @@ static const char *const keys[KEYS] = {
 
 struct reader {
     struct arena *arena;
-    bool limited;
+    unsigned flags;
     int depth;
     int requests;
 };
@@ -90,7 +90,13 @@ static int read_selectors (struct reader *r,
     return 0;
 }
 
-/* A request for no memory is left with a count of 0. */
+static bool may_be_none (const struct reader *r, const char *type)
+{
+    return strcmp (type, "memory") == 0
+           || (r->flags & RESOURCES_NO_GPUS && strcmp (type, "gpu") == 0);
+}
+
+/* A request for none is left with a count of 0. */
 static int read_amount (struct reader *r,
                         const struct where *at,
                         json_t *vertex,
@@ -100,8 +106,8 @@ static int read_amount (struct reader *r,
     const struct where *count = WHERE_KEY (at, keys[COUNT]);
     int64_t number = 0;
     bool whole = read_whole (fields[COUNT], &number);
-    bool none = whole && number == 0 && !fields[WITH]
-                && strcmp (request->type, "memory") == 0;
+    bool none =
+        whole && number == 0 && !fields[WITH] && may_be_none (r, request->type);
 
     if (where_string (at, keys[UNIT], fields[UNIT], &request->unit) < 0
         || (!none
@@ -129,7 +135,7 @@ static int check_slot (const struct reader *r,
                                keys[key]);
     if (!slot->label)
         return where_fail (at, "a slot needs a 'label'");
-    if (!slot->with && !(r->limited && fields[WITH]))
+    if (!slot->with && !(r->flags & RESOURCES_BARE_SLOTS && fields[WITH]))
         return where_fail (at, "the slot '%.80s' asks for nothing",
                            slot->label);
     return 0;
@@ -201,10 +207,10 @@ static int read_list (struct reader *r,
 int read_resources (struct arena *arena,
                     const struct where *at,
                     json_t *list,
-                    bool limited,
+                    unsigned flags,
                     struct request **resources)
 {
-    struct reader r = {.arena = arena, .limited = limited};
+    struct reader r = {.arena = arena, .flags = flags};
 
     *resources = NULL;
     if (read_list (&r, at, list, resources) < 0)

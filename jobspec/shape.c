@@ -23,7 +23,7 @@ static bool is_v1 (json_t *vertex, const char *type)
     json_object_foreach (vertex, key, value) {
         bool allowed =
             strcmp (key, "type") == 0 || strcmp (key, "label") == 0
-            || (strcmp (key, "count") == 0 && json_is_integer (value))
+            || (strcmp (key, "count") == 0 && json_integer_value (value) > 0)
             || (strcmp (key, "with") == 0 && !is_leaf)
             || (strcmp (key, "exclusive") == 0 && is_node);
 

@@ -71,6 +71,24 @@ test_expect_success 'an invalid jobspec is refused with the cause' '
     rejects "typo.yaml:.*wiht" jobspec typo.yaml
 '
 
+test_expect_success 'version 1 may ask for 0 GPUs, as Flux allows' '
+    mortise jobspec "slot/[core=2;gpu]" |
+        jq ".resources[0].with[1].count = 0" >none.json &&
+    exits 0 match --cluster node/core=2 -F json none.json &&
+    json_is ".slots[].amounts" "{\"core\":2}" &&
+    jq ".version = 9999" none.json >later.json &&
+    rejects "later.json:.*at least 1" jobspec later.json &&
+    rejects "shape .*at least 1" jobspec "slot/[core=2;gpu=0]"
+'
+
+test_expect_success 'a duration may be in quotes, but has no unit' '
+    sed "s/600/\"0.5\"/" job.yaml >quoted.yaml &&
+    exits 0 jobspec quoted.yaml &&
+    json_is .attributes.system.duration 0.5 &&
+    sed "s/600/10m/" job.yaml >unit.yaml &&
+    rejects "unit.yaml:16: .*number of seconds" jobspec unit.yaml
+'
+
 test_expect_success 'a malformed shape is refused with its column' '
     rejects "shape .slot/\[core;.*, column [0-9]*: " jobspec "slot/[core;;gpu]"
 '
