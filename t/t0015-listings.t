@@ -62,9 +62,16 @@ test_expect_success 'the shorthand stops at a held vertex, and says so' '
 test_expect_success 'R has the cores and GPUs that held nodes cover' '
     writes rv1_nosched --time 90s slot=2/node &&
     json_is "$lite" "0-1:0-3:0-1" &&
-    json_is ".execution | .nodelist[], .nslots, .starttime, .expiration" \
-        "node[0-1] 2 0 90" &&
+    json_is ".execution | .nodelist[], .starttime, .expiration" \
+        "node[0-1] 0 90" &&
     json_is .scheduling null
+'
+
+test_expect_success 'only the R that is meant for Flux counts slots' '
+    writes rv1_mortise slot=2/node &&
+    json_is .execution.nslots 2 &&
+    writes rv1 slot=2/node &&
+    json_is .execution.nslots null
 '
 
 test_expect_success 'only ranks with equal children are folded' '

@@ -92,17 +92,22 @@ static int put_ranks (const struct subject *subject,
     return rc;
 }
 
-/* All of R up to the end of "execution". A time of 0 is unset. */
-static int put_execution (const struct subject *subject, struct text *out)
+/* All of R up to the end of "execution". A time of 0 is unset, and 'nslots' is
+ * left out if it is 0: Fluxion has no such key, and its scripts compare the R
+ * of a match with that of an update or a find.
+ */
+static int put_execution (const struct subject *subject,
+                          uint32_t nslots,
+                          struct text *out)
 {
     const mortise_placement_t *job = subject->placement;
 
     text_put (out, "{\"version\": 1, \"execution\": {");
     if (put_ranks (subject, job ? RANKS_FOR_JOB : RANKS_ALL, out) < 0)
         return -1;
-    if (job && job->nslots > 0) {
+    if (nslots > 0) {
         text_put (out, ", \"nslots\": ");
-        text_int (out, job->nslots);
+        text_int (out, nslots);
     }
     text_put (out, ", \"starttime\": ");
     text_real (out, job ? job->start : 0);
@@ -122,7 +127,7 @@ int write_rlite (const struct subject *subject, struct text *out)
 
 int write_rv1_nosched (const struct subject *subject, struct text *out)
 {
-    int rc = put_execution (subject, out);
+    int rc = put_execution (subject, 0, out);
 
     text_put (out, "}\n");
     return rc;
@@ -131,7 +136,7 @@ int write_rv1_nosched (const struct subject *subject, struct text *out)
 int write_rv1_mortise (const struct subject *subject, struct text *out)
 {
     struct holdings holdings = {.graph = subject->graph};
-    int rc = put_execution (subject, out);
+    int rc = put_execution (subject, subject->placement->nslots, out);
 
     text_put (out, ", \"scheduling\": ");
     if (rc == 0 && (rc = gather_placement (&holdings, subject->placement)) == 0)
@@ -145,7 +150,7 @@ static int write_scheduled (const struct subject *subject,
                             enum jgf_extent extent,
                             struct text *out)
 {
-    if (put_execution (subject, out) < 0)
+    if (put_execution (subject, 0, out) < 0)
         return -1;
     text_put (out, ", \"scheduling\": ");
     if (jgf_put (subject, extent, out) < 0)
