@@ -71,6 +71,12 @@ test_expect_success 'refusals use up ids; only some say unsatisfiable' '
     test ! -s err
 '
 
+test_expect_success 'durations are rounded up to whole seconds' '
+    mortise jobspec --time 1.2s slot=4/core >brief.json &&
+    echo "M allocate_orelse_reserve brief.json brief.json brief.json" | session &&
+    says 1 ALLOCATED Now 2 RESERVED 2 3 RESERVED 4
+'
+
 test_expect_success 'satisfiability ignores jobs and status' '
     session <<-EOF &&
 	m allocate one.json

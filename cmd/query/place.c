@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <mortise/mortise.h>
 #include <string.h>
 
@@ -147,6 +148,12 @@ static bool is_shape (const char *word)
            && !looks_like_file (word);
 }
 
+/* Scripts expect every time to be in whole seconds. */
+static void round_duration (mortise_jobspec_t *spec)
+{
+    mortise_jobspec_set_duration (spec, ceil (mortise_jobspec_duration (spec)));
+}
+
 /* Fails if there is nothing to read. What is read but invalid has no 'spec'. */
 static int read_request (struct session *session, struct request *request)
 {
@@ -160,7 +167,9 @@ static int read_request (struct session *session, struct request *request)
         request->spec = mortise_jobspec_shape (request->word, &error);
     else
         return fail_errno (request->word);
-    if (!request->spec)
+    if (request->spec)
+        round_duration (request->spec);
+    else
         fail_in_request (request, &error);
     return 0;
 }
