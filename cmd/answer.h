@@ -7,6 +7,11 @@
 
 #include "cmd/cmd.h"
 
+/* The formats of placements that Fluxion has too, for check_choice(). */
+#define FLUXION_FORMATS                                                    \
+    "simple, pretty_simple, jgf, jgf_shorthand, rlite, rv1, rv1_nosched, " \
+    "rv1_shorthand"
+
 /* One way in which a valid request may go unplaced. */
 struct verdict {
     int code;           /* errno from mortise_match() */
@@ -22,17 +27,11 @@ struct answer {
     mortise_error_t reason;
 };
 
-struct answer_format;
-
 /* NULL if 'code' is a failure rather than a refusal. */
 const struct verdict *verdict_find (int code);
 
-const struct answer_format *answer_format_find (const char *name);
-
 /* Fail if the format cannot express the answer, while that is not too late. */
-int answer_check (const struct answer *answer,
-                  const struct answer_format *format);
-int answer_print (const struct answer *answer,
-                  const struct answer_format *format);
+int answer_check (const struct answer *answer, const char *format);
+int answer_print (const struct answer *answer, const char *format);
 
 #endif

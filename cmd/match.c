@@ -114,11 +114,10 @@ static int place (struct match *match, const struct request *request)
 }
 
 /* The last steps that may fail without a trace. */
-static int prepare_output (const struct match *match,
-                           const struct answer_format *format)
+static int prepare_output (const struct match *match)
 {
     for (size_t i = 0; i < match->answers.count; i++)
-        if (answer_check (&match->answers.at[i], format) < 0)
+        if (answer_check (&match->answers.at[i], match->format) < 0)
             return -1;
     if (!match->split)
         return 0;
@@ -129,15 +128,14 @@ static int prepare_output (const struct match *match,
                         match->answers.count);
 }
 
-static enum status print_answers (const struct match *match,
-                                  const struct answer_format *format)
+static enum status print_answers (const struct match *match)
 {
     enum status status = STATUS_DONE;
 
     for (size_t i = 0; i < match->answers.count; i++) {
         const struct answer *answer = &match->answers.at[i];
 
-        if (answer_print (answer, format) < 0)
+        if (answer_print (answer, match->format) < 0)
             return STATUS_INVALID;
         if (answer->verdict && answer->verdict->status > status)
             status = answer->verdict->status;
@@ -156,10 +154,13 @@ static void name_booked (const struct match *match)
 
 static enum status match_all (struct match *match)
 {
-    const struct answer_format *format = answer_format_find (match->format);
     enum status status;
 
-    if (!format || requests_load (&match->requests) < 0
+    if (check_choice (
+            "--format", match->format,
+            "table, json, dot, rankfile, rv1_mortise, " FLUXION_FORMATS)
+            < 0
+        || requests_load (&match->requests) < 0
         || (match->state_path ? borrow_matcher (match) : create_matcher (match))
                < 0
         || configure (match) < 0)
@@ -167,7 +168,7 @@ static enum status match_all (struct match *match)
     for (size_t i = 0; i < match->requests.list.count; i++)
         if (place (match, &match->requests.list.at[i]) < 0)
             return STATUS_INVALID;
-    if (prepare_output (match, format) < 0)
+    if (prepare_output (match) < 0)
         return STATUS_INVALID;
     if (match->state && state_commit (match->state) < 0) {
         if (match->split)
@@ -175,7 +176,7 @@ static enum status match_all (struct match *match)
                           match->answers.count);
         return STATUS_INVALID;
     }
-    status = print_answers (match, format);
+    status = print_answers (match);
     if (status == STATUS_INVALID && match->state)
         name_booked (match);
     return status;

@@ -187,3 +187,15 @@ bool options_parse (const struct command *command,
     }
     return true;
 }
+
+int check_choice (const char *what, const char *word, const char *choices)
+{
+    for (const char *at = choices; *at; at += strspn (at, ", ")) {
+        size_t length = strcspn (at, ",");
+
+        if (strlen (word) == length && strncmp (at, word, length) == 0)
+            return 0;
+        at += length;
+    }
+    return fail ("%s '%.80s': expected one of %s", what, word, choices);
+}

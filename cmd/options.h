@@ -65,4 +65,7 @@ int options_take (const struct option_group *groups,
                   const char *next_word,
                   mortise_error_t *error);
 
+/* Fail unless 'word' is among 'choices', which are written "one, two". */
+int check_choice (const char *what, const char *word, const char *choices);
+
 #endif

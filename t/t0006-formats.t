@@ -94,7 +94,7 @@ test_expect_success GRAPHVIZ 'a drawing sets what is held apart' '
 
 test_expect_success 'an unknown format is refused with the known ones' '
     rejects ".*pdf.*tree, dot, json, jgf" graph -F pdf --cluster node/core &&
-    rejects ".*pdf.*table, json or dot" match -F pdf --cluster node/core slot/core
+    rejects ".*pdf.*table, json, dot" match -F pdf --cluster node/core slot/core
 '
 
 test_done

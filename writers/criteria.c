@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "util/error.h"
+#include "util/unicode.h"
 
 #define SPACES " \t\r\n"
 
@@ -68,16 +69,6 @@ static bool accept_word (struct parser *p, const char *word)
     return true;
 }
 
-/* Whether 'value' is 'word', which is in lower case, whatever its own case. */
-static bool spells (const char *value, const char *word)
-{
-    while (*word && (*value == *word || *value == *word - 'a' + 'A')) {
-        value++;
-        word++;
-    }
-    return !*value && !*word;
-}
-
 static bool read_job (const char *text, uint64_t *id)
 {
     const struct notation *notation = notations;
@@ -106,9 +97,9 @@ static int read_choice (const struct parser *p,
     bool constant = key->kind == TERM_CONSTANT;
 
     term->negated =
-        spells (value, key->no) || (constant && spells (value, "f"));
-    if (term->negated || spells (value, key->yes)
-        || (constant && spells (value, "t")))
+        ascii_same (value, key->no) || (constant && ascii_same (value, "f"));
+    if (term->negated || ascii_same (value, key->yes)
+        || (constant && ascii_same (value, "t")))
         return 0;
     return error_at (p->error, 1, column (p), "%s is %s or %s, not '%.40s'",
                      key->name, key->yes, key->no, value);

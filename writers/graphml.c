@@ -11,7 +11,7 @@
 struct graphml {
     const mortise_graph_t *graph;
     struct text *out;
-    int64_t *numbers; /* of each holder; the rest of its layout follows it */
+    int64_t *numbers; /* from number_holders() */
     struct text scratch;
 };
 
@@ -39,7 +39,7 @@ static void put_header (struct text *out)
     text_put (out,
               "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
               "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n");
-    for (size_t i = 0; i < sizeof (keys) / sizeof (keys[0]); i++) {
+    for (size_t i = 0; i < ARRAY_SIZE (keys); i++) {
         text_printf (out,
                      "<key id=\"%s\" for=\"%s\" attr.name=\"%s\" "
                      "attr.type=\"%s\">",
@@ -78,8 +78,7 @@ static void put_reference (struct graphml *graphml,
 {
     text_put (graphml->out, attribute);
     text_put (graphml->out, "=\"n");
-    text_int (graphml->out,
-              graphml->numbers[vertex_holder (vertex)] + vertex_bit (vertex));
+    text_int (graphml->out, vertex_number (graphml->numbers, vertex));
     text_char (graphml->out, '"');
 }
 
@@ -92,13 +91,7 @@ static void put_properties (struct graphml *graphml, mortise_vertex_t vertex)
     if (!properties || properties->count == 0)
         return;
     json->length = 0;
-    for (uint32_t i = 0; i < properties->count; i++) {
-        text_put (json, i ? ", " : "{");
-        text_json (json, properties->at[i].key);
-        text_put (json, ": ");
-        text_json (json, properties->at[i].value);
-    }
-    text_char (json, '}');
+    put_json_properties (json, properties);
     put_string (graphml->out, "properties", lend_text (json, graphml->out));
 }
 
@@ -177,13 +170,11 @@ static void put_edges (struct graphml *graphml, uint32_t subsystem)
 int write_graphml (const struct subject *subject, struct text *out)
 {
     const mortise_graph_t *graph = subject->graph;
-    int64_t *numbers = calloc ((size_t)graph->nholders + 1, sizeof (*numbers));
+    int64_t *numbers = number_holders (graph);
     struct graphml graphml = {.graph = graph, .out = out, .numbers = numbers};
 
     if (!numbers)
         return -1;
-    for (uint32_t h = 0; h < graph->nholders; h++)
-        numbers[h + 1] = numbers[h] + graph->holders[h].layout->nbits;
     put_header (out);
     for (uint32_t h = 0; h < graph->nholders && !out->failure; h++)
         for (uint32_t bit = 0; bit < graph->holders[h].layout->nbits; bit++)

@@ -11,7 +11,7 @@ struct jgf {
     const char *newline; /* before each element */
     bool empty;          /* the array being written has no element yet */
     bool abridged;       /* a shorthand has left something out */
-    int64_t *numbers;    /* of each holder; the rest of its layout follows it */
+    int64_t *numbers;    /* from number_holders() */
 
     /* Siblings come together, so the path of the last parent is kept. */
     mortise_vertex_t parent;
@@ -29,13 +29,11 @@ static int jgf_open (struct jgf *jgf,
         .out = out,
         .newline = newline,
         .empty = true,
-        .numbers = calloc ((size_t)graph->nholders + 1, sizeof (int64_t)),
+        .numbers = number_holders (graph),
         .parent = MORTISE_NO_VERTEX,
     };
     if (!jgf->numbers)
         return -1;
-    for (uint32_t h = 0; h < graph->nholders; h++)
-        jgf->numbers[h + 1] = jgf->numbers[h] + graph->holders[h].layout->nbits;
     text_put (out, "{\"graph\": {\"nodes\": [");
     return 0;
 }
@@ -46,11 +44,6 @@ static void next_element (struct jgf *jgf)
         text_char (jgf->out, ',');
     text_put (jgf->out, jgf->newline);
     jgf->empty = false;
-}
-
-static int64_t number (const struct jgf *jgf, mortise_vertex_t vertex)
-{
-    return jgf->numbers[vertex_holder (vertex)] + vertex_bit (vertex);
 }
 
 static void put_string (struct text *out, const char *before, const char *value)
@@ -70,12 +63,8 @@ static void put_properties (struct text *out,
 {
     if (!properties || properties->count == 0)
         return;
-    for (uint32_t i = 0; i < properties->count; i++) {
-        put_string (out, i ? ", " : ", \"properties\": {",
-                    properties->at[i].key);
-        put_string (out, ": ", properties->at[i].value);
-    }
-    text_char (out, '}');
+    text_put (out, ", \"properties\": ");
+    put_json_properties (out, properties);
 }
 
 static mortise_vertex_t parent_in (const mortise_graph_t *graph,
@@ -168,7 +157,7 @@ static void jgf_vertex (struct jgf *jgf, const struct listed *entry)
     struct text *out = jgf->out;
 
     next_element (jgf);
-    put_integer (out, "{\"id\": \"", number (jgf, vertex));
+    put_integer (out, "{\"id\": \"", vertex_number (jgf->numbers, vertex));
     put_string (out,
                 "\", \"metadata\": {\"type\": ", graph->types[run->type].name);
     put_string (out,
@@ -176,7 +165,7 @@ static void jgf_vertex (struct jgf *jgf, const struct listed *entry)
     text_put (out, ", \"name\": ");
     put_json_name (out, graph, vertex, &jgf->scratch);
     put_integer (out, ", \"id\": ", mortise_vertex_id (graph, vertex));
-    put_integer (out, ", \"uniq_id\": ", number (jgf, vertex));
+    put_integer (out, ", \"uniq_id\": ", vertex_number (jgf->numbers, vertex));
     put_integer (out, ", \"rank\": ", holder->rank);
     put_integer (out, ", \"status\": ", holder_down (holder, bit));
     put_size (out, &graph->classes[run->class], entry->share);
@@ -206,8 +195,10 @@ static void jgf_edge (struct jgf *jgf,
                       uint32_t subsystem)
 {
     next_element (jgf);
-    put_integer (jgf->out, "{\"source\": \"", number (jgf, parent));
-    put_integer (jgf->out, "\", \"target\": \"", number (jgf, child));
+    put_integer (jgf->out, "{\"source\": \"",
+                 vertex_number (jgf->numbers, parent));
+    put_integer (jgf->out, "\", \"target\": \"",
+                 vertex_number (jgf->numbers, child));
     text_char (jgf->out, '"');
     if (subsystem != GRAPH_CONTAINMENT) {
         put_string (jgf->out, ", \"metadata\": {\"subsystem\": ",

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "util/hostlist.h"
 #include "util/quantity.h"
@@ -41,6 +42,27 @@ void put_json_name (struct text *out,
     scratch->length = 0;
     graph_name (graph, vertex, scratch);
     text_json (out, lend_text (scratch, out));
+}
+
+void put_json_properties (struct text *out, const struct properties *properties)
+{
+    text_char (out, '{');
+    for (uint32_t i = 0; i < properties->count; i++) {
+        text_put (out, i ? ", " : "");
+        text_json (out, properties->at[i].key);
+        text_put (out, ": ");
+        text_json (out, properties->at[i].value);
+    }
+    text_char (out, '}');
+}
+
+int64_t *number_holders (const mortise_graph_t *graph)
+{
+    int64_t *numbers = calloc ((size_t)graph->nholders + 1, sizeof (*numbers));
+
+    for (uint32_t h = 0; numbers && h < graph->nholders; h++)
+        numbers[h + 1] = numbers[h] + graph->holders[h].layout->nbits;
+    return numbers;
 }
 
 static void names_flush (struct names *names)

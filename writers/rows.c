@@ -5,17 +5,6 @@
 #include "util/arith.h"
 #include "writers/rows.h"
 
-static int unite (struct ids *set, const struct ids *other)
-{
-    for (size_t i = 0; i < other->ranges.count; i++) {
-        const struct id_range *range = &other->ranges.at[i];
-
-        if (ids_add (set, range->first, range->last) < 0)
-            return -1;
-    }
-    return 0;
-}
-
 static void row_free (struct row *row, int ntypes)
 {
     ids_free (&row->slots);
@@ -39,16 +28,6 @@ static const char *keep_scratch (struct table *table)
     return text ? arena_strdup (&table->arena, text) : NULL;
 }
 
-static bool same_ids (const struct ids *a, const struct ids *b)
-{
-    size_t count = a->ranges.count;
-
-    return count == b->ranges.count
-           && (count == 0
-               || !memcmp (a->ranges.at, b->ranges.at,
-                           count * sizeof (*a->ranges.at)));
-}
-
 /* Whether the digested entry, whose amounts are 'each', belongs in the row. */
 static bool continues (const struct table *table,
                        const struct row *row,
@@ -65,7 +44,7 @@ static bool continues (const struct table *table,
         return false;
     for (int type = 0; type < table->graph->ntypes; type++)
         if (!(digest->leaves & type_mask (type))
-            && !same_ids (&row->ids[type], &digest->ids[type]))
+            && !ids_equal (&row->ids[type], &digest->ids[type]))
             return false;
     return true;
 }
@@ -111,7 +90,7 @@ static int add_entry (struct table *table, int entry)
         || (node != NO_HOLDER && ids_add (&row->nodes, node, node) < 0))
         return -1;
     for (int type = 0; type < table->graph->ntypes; type++)
-        if (unite (&row->ids[type], &digest->ids[type]) < 0)
+        if (ids_add_all (&row->ids[type], &digest->ids[type]) < 0)
             return -1;
     table->named |= digest->named;
     table->leaves |= digest->leaves;
@@ -171,11 +150,11 @@ static int merge_rows (struct table *table)
             into = row;
             continue;
         }
-        if (unite (&into->slots, &row->slots) < 0
-            || unite (&into->nodes, &row->nodes) < 0)
+        if (ids_add_all (&into->slots, &row->slots) < 0
+            || ids_add_all (&into->nodes, &row->nodes) < 0)
             return -1;
         for (int type = 0; type < table->graph->ntypes; type++)
-            if (unite (&into->ids[type], &row->ids[type]) < 0)
+            if (ids_add_all (&into->ids[type], &row->ids[type]) < 0)
                 return -1;
         row->key = NULL;
     }

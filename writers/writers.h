@@ -72,6 +72,21 @@ void put_json_name (struct text *out,
                     mortise_vertex_t vertex,
                     struct text *scratch);
 
+/* Properties as a JSON object. */
+void put_json_properties (struct text *out,
+                          const struct properties *properties);
+
+/* The number that dumps give each holder; the rest of its layout follows it.
+ * The caller frees the array.
+ */
+int64_t *number_holders (const mortise_graph_t *graph);
+
+static inline int64_t vertex_number (const int64_t *numbers,
+                                     mortise_vertex_t vertex)
+{
+    return numbers[vertex_holder (vertex)] + vertex_bit (vertex);
+}
+
 /* Names on their way to a hostlist. A zeroed struct has none. names_lend()
  * gives the list as lend_text() would. names_finish() writes it for people and
  * frees it.

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/answer.h"
 #include "cmd/query/lines.h"
 #include "cmd/query/session.h"
 #include "cmd/report.h"
@@ -90,8 +91,7 @@ static int choose_subsystem (struct session *session, const char *name)
 static int check_words (const struct query *query)
 {
     if (check_choice ("--match-format", query->format,
-                      "simple, pretty_simple, jgf, jgf_shorthand, rlite, rv1, "
-                      "rv1_nosched, rv1_shorthand, rv1_mortise, table, json")
+                      FLUXION_FORMATS ", rv1_mortise, table, json")
             < 0
         || check_choice ("--graph-format", query->graph_format, "dot, graphml")
                < 0)

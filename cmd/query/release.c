@@ -48,10 +48,8 @@ static int add_idset (struct ids *ranks,
     struct ids more = {0};
     int rc = ids_parse (&more, idset, error);
 
-    for (size_t i = 0; i < more.ranges.count && rc == 0; i++)
-        if (ids_add (ranks, more.ranges.at[i].first, more.ranges.at[i].last)
-            < 0)
-            rc = error_nomem (error);
+    if (rc == 0 && ids_add_all (ranks, &more) < 0)
+        rc = error_nomem (error);
     ids_free (&more);
     return rc;
 }

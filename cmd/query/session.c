@@ -2,10 +2,8 @@
 
 #include "cmd/query/session.h"
 
-#include <errno.h>
 #include <mortise/graph.h>
 #include <mortise/matcher.h>
-#include <string.h>
 
 #include "cmd/clock.h"
 #include "cmd/report.h"
@@ -26,18 +24,6 @@ int parse_number (const char *what, const char *word, uint64_t *number)
                      what, word, DIGITS_MAX);
     *number = (uint64_t)value;
     return 0;
-}
-
-int check_choice (const char *what, const char *word, const char *choices)
-{
-    for (const char *at = choices; *at; at += strspn (at, ", ")) {
-        size_t length = strcspn (at, ",");
-
-        if (strlen (word) == length && strncmp (at, word, length) == 0)
-            return 0;
-        at += length;
-    }
-    return fail ("%s '%.80s': expected one of %s", what, word, choices);
 }
 
 mortise_vertex_t session_lookup (const struct session *session,

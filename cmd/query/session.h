@@ -6,6 +6,7 @@
 #include <mortise/base.h>
 
 #include "cmd/input.h"
+#include "cmd/options.h"
 #include "cmd/query/jobs.h"
 #include "util/array.h"
 
@@ -32,9 +33,6 @@ double session_clock (const struct session *session);
 
 /* Read a whole number that is not negative. 'what' names it in a message. */
 int parse_number (const char *what, const char *word, uint64_t *number);
-
-/* Fail unless 'word' is among 'choices', which are written "one, two". */
-int check_choice (const char *what, const char *word, const char *choices);
 
 /* Carry out a line of input, which is cut into words in place. */
 void session_execute (struct session *session, char *line);

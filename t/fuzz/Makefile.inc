@@ -32,7 +32,8 @@ t_fuzz_command_SOURCES = t/fuzz/command.c \
 t_fuzz_query_LDADD = $(FUZZ_LIBS)
 t_fuzz_query_LDFLAGS = -Wl,--wrap=input_replace -Wl,--wrap=source_load
 t_fuzz_query_SOURCES = t/fuzz/query.c \
-	cmd/flags.c cmd/input.c cmd/report.c cmd/request.c cmd/answer.c \
+	cmd/flags.c cmd/input.c cmd/options.c cmd/report.c \
+	cmd/request.c cmd/answer.c \
 	cmd/query/commands.c cmd/query/edit.c cmd/query/inspect.c \
 	cmd/query/jobs.c cmd/query/place.c cmd/query/release.c \
 	cmd/query/session.c
