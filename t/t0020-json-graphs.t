@@ -125,6 +125,27 @@ test_expect_success 'a graph in R is cut down to the hosts of R' '
     has node .status 0
 '
 
+test_expect_success 'a graph in R offers only the cores and GPUs of R_lite' '
+    mortise graph --cluster "node=2/socket=2/[core=2/pu;gpu]" -F jgf >whole &&
+    rset 0 "\"core\": \"1-2\", \"gpu\": \"1\"" node1 "$(cat whole)" >R &&
+    exits 0 graph -L R -F jgf &&
+    has pu ".paths.containment[16:]" "socket0/core1/pu1 socket1/core2/pu2" &&
+    has gpu .id 1 &&
+    exits 3 match -L R slot/core=3 &&
+    rset 0 "\"core\": \"0-3\"" node1 "$(cat whole)" >R &&
+    exits 3 match -L R slot/gpu
+'
+
+test_expect_success 'a nested instance has its own ids for cores, not for GPUs' '
+    exits 0 match --cluster "node/socket=2/[core=2;gpu]" -P high -F jgf \
+        "slot/[core=2;gpu]" &&
+    has core .id "2 3" &&
+    rset 0 "\"core\": \"0-1\", \"gpu\": \"1\"" node0 "$(cat out)" >R &&
+    exits 0 graph -L R -F jgf &&
+    has core ".paths.containment[16:]" "socket1/core0 socket1/core1" &&
+    has gpu .id 1
+'
+
 test_expect_success 'ranks decide if no name matches' '
     rset 4 "\"core\": \"0\"" other "$(cat small.json)" >R &&
     exits 0 graph -L R -F jgf &&

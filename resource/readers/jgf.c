@@ -2,7 +2,9 @@
  * nodes that are alike.
  *
  * A graph that came with R is scanned twice: first to survey which vertices lie
- * in which nodes, and then to add those that R has.
+ * in which nodes, and then to add those that R has. It may describe more than R
+ * grants, since schedulers pass it on untouched, so R_lite has the last word on
+ * cores and GPUs.
  */
 
 #include "resource/readers/jgf.h"
@@ -11,6 +13,7 @@
 #include <stdlib.h>
 
 #include "resource/readers/elements.h"
+#include "resource/readers/nodes.h"
 #include "resource/readers/pairing.h"
 #include "util/error.h"
 #include "util/intern.h"
@@ -19,11 +22,23 @@ enum {
     NONE = -1
 };
 
+/* What R_lite says of a vertex. */
+enum role {
+    ROLE_NONE,
+    ROLE_CORE,
+    ROLE_GPU,
+    ROLE_UNLISTED, /* a core or GPU that its host does not have */
+};
+
 struct vertex {
     int line;
-    int item;      /* or NONE if it is left out */
-    int parent;    /* surveyed: its first in containment, or NONE */
-    int candidate; /* surveyed: if it is a node; else NONE */
+    int item; /* or NONE if it is left out */
+
+    /* From the survey. */
+    int parent;    /* its first in containment, or NONE */
+    int candidate; /* if it is a node; else NONE */
+    enum role role;
+    int64_t id;
 };
 
 struct loader {
@@ -62,7 +77,8 @@ static struct vertex *declare (struct loader *l, const struct jgf_node *node)
         error_nomem (l->error);
         return NULL;
     }
-    *vertex = (struct vertex){node->place.line, NONE, NONE, NONE};
+    *vertex = (struct vertex){node->place.line, NONE,    NONE, NONE,
+                              ROLE_NONE,        node->id};
     return vertex;
 }
 
@@ -188,6 +204,10 @@ static int survey_node (const struct jgf_node *node, void *arg)
 
     if (!vertex)
         return -1;
+    if (node->id >= 0 && strcmp (node->type, "core") == 0)
+        vertex->role = ROLE_CORE;
+    if (node->id >= 0 && strcmp (node->type, "gpu") == 0)
+        vertex->role = ROLE_GPU;
     if (!may_be_host (node))
         return 0;
     if (!(candidate.name = keep_name (l, node))
@@ -211,22 +231,83 @@ static int survey_edge (const struct jgf_edge *edge, void *arg)
     return 0;
 }
 
-/* The climb is bounded because cycles have not been ruled out yet. */
-static bool is_left_out (const struct loader *l, const struct vertex *vertex)
+/* The nearest node or unlisted vertex at or above this one, or NULL. The climb
+ * is bounded because cycles have not been ruled out yet.
+ */
+static const struct vertex *climb (const struct loader *l,
+                                   const struct vertex *vertex)
 {
     for (int depth = 0; depth < GRAPH_MAX_DEPTH; depth++) {
-        if (vertex->candidate != NONE)
-            return !l->candidates.at[vertex->candidate].host;
+        if (vertex->candidate != NONE || vertex->role == ROLE_UNLISTED)
+            return vertex;
         if (vertex->parent == NONE)
             break;
         vertex = &l->vertices.at[vertex->parent];
     }
-    return false;
+    return NULL;
+}
+
+static const struct rset_host *host_of (const struct loader *l,
+                                        const struct vertex *vertex)
+{
+    const struct vertex *top = climb (l, vertex);
+
+    return top && top->candidate != NONE ? l->candidates.at[top->candidate].host
+                                         : NULL;
+}
+
+static bool is_left_out (const struct loader *l, const struct vertex *vertex)
+{
+    return climb (l, vertex) && !host_of (l, vertex);
+}
+
+/* 'cores' are the ids that the graph has in the host. If R_lite has as many,
+ * they correspond in order, since Flux renumbers a nested instance's.
+ */
+static void compare_with_host (const struct loader *l,
+                               struct vertex *vertex,
+                               const struct rset_host *host,
+                               const struct ids *cores)
+{
+    bool core = vertex->role == ROLE_CORE;
+    const struct ids *listed = rset_ids_or_none (
+        &l->set->entries.at[host->entry], core ? "core" : "gpu");
+
+    if (core && ids_count (listed) == ids_count (cores))
+        vertex->id = ids_nth (listed, ids_index (cores, vertex->id));
+    else if (!ids_has (listed, vertex->id))
+        vertex->role = ROLE_UNLISTED;
+}
+
+static int heed_r_lite (struct loader *l)
+{
+    const struct rset_host *hosts = l->set->hosts.at;
+    struct ids *cores = calloc (l->set->hosts.count + 1, sizeof (*cores));
+    const struct rset_host *host;
+    int rc = cores ? 0 : -1;
+
+    for (size_t i = 0; rc == 0 && i < l->vertices.count; i++) {
+        const struct vertex *vertex = &l->vertices.at[i];
+
+        if (vertex->role == ROLE_CORE && (host = host_of (l, vertex)))
+            rc = ids_add (&cores[host - hosts], vertex->id, vertex->id);
+    }
+    for (size_t i = 0; rc == 0 && i < l->vertices.count; i++) {
+        struct vertex *vertex = &l->vertices.at[i];
+
+        if (vertex->role != ROLE_NONE && (host = host_of (l, vertex)))
+            compare_with_host (l, vertex, host, &cores[host - hosts]);
+    }
+    for (size_t h = 0; cores && h < l->set->hosts.count; h++)
+        ids_free (&cores[h]);
+    free (cores);
+    return rc < 0 ? nodes_failed ("a core", l->error) : 0;
 }
 
 static int add_surveyed_node (const struct jgf_node *node, void *arg)
 {
     struct loader *l = arg;
+    struct jgf_node granted = *node;
     struct vertex *vertex;
     size_t index = 0;
 
@@ -235,10 +316,12 @@ static int add_surveyed_node (const struct jgf_node *node, void *arg)
     vertex = &l->vertices.at[index];
     if (is_left_out (l, vertex))
         return 0;
-    return add_vertex (l, vertex, node,
-                       vertex->candidate == NONE
-                           ? NULL
-                           : l->candidates.at[vertex->candidate].host);
+    if (vertex->id != node->id) {
+        granted.id = vertex->id;
+        granted.name = NULL;
+    }
+    return add_vertex (l, vertex, &granted,
+                       vertex->candidate == NONE ? NULL : host_of (l, vertex));
 }
 
 static int add_graph (struct loader *l, const char *text, size_t size)
@@ -252,7 +335,8 @@ static int add_graph (struct loader *l, const char *text, size_t size)
     if (jgf_scan (text, size, &survey, l, l->error) < 0
         || pairing_find (l->set, l->candidates.at, l->candidates.count,
                          l->error)
-               < 0)
+               < 0
+        || heed_r_lite (l) < 0)
         return -1;
     return jgf_scan (text, size, &part, l, l->error);
 }

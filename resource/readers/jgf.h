@@ -7,8 +7,8 @@
 #include "resource/readers/rset.h"
 
 /* Add the graph in 'text'. If 'set' is not NULL, only the nodes that are its
- * hosts are added, with their ranks and properties. A failure leaves it to the
- * caller to rewind the builder.
+ * hosts are added, with their ranks and properties, and only the cores and GPUs
+ * that it gives them. A failure leaves it to the caller to rewind the builder.
  */
 int jgf_add (mortise_builder_t *builder,
              const char *text,
