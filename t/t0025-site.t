@@ -166,12 +166,14 @@ test_expect_success 'mistakes in a group have a line and a cause' '
 	reserved: {cores: 0-3}|3: .*leaves the node no core
 	reserved: {cores: 3-4}|3: .*cannot reserve core 4
 	reserved: {memory: 1GiB}|3: .*no more memory than is reserved
+	reserved: {cores: all}|4: .*none for jobs
 	reserved: {memory: 512}|4: .*unit
 	under: west|4: .*not a type and a number
 	under: node3|4: .*a node cannot be named
 	storage: 100|4: .*unit
 	storage: {size: 1TiB}|4: .*mount point
 	properties: a,b|4: .*cannot contain
+	properties: {ib: No}|4: .*write false
 	properties: {os: 9.10}|4: .*in quotes
 	EOF
 '
@@ -190,6 +192,7 @@ test_expect_success 'so have mistakes elsewhere' '
 	nodes: []|list of groups
 	nodes: [{hosts: a}]|topology. is missing
 	nodes: [{hosts: "a[", topology: core=1}]|hosts
+	nodes: [{hosts: a/b, topology: core=1}]|hosts: the host a/b
 	nodes: [{hosts: a, topology: [core=1]}]|shape in quotes
 	nodes: [{hosts: a, topology: xeon}]|neither a file nor a shape
 	nodes: [{hosts: a, topology: node=2/core}]|just one node

@@ -90,7 +90,7 @@ static int add_container (const struct group *group, const char *name)
     char *type;
     int item;
 
-    if (length > 0 && strchr ("-_", name[length - 1]))
+    if (length > 0 && strchr ("-_ ", name[length - 1]))
         length--;
     if (length == 0 || id < 0 || id > INT32_MAX || *end)
         return where_fail (at,
@@ -218,6 +218,9 @@ static int add_host (const char *name, void *arg)
 
     if (!host)
         return where_nomem (group->at);
+    if (strchr (name, '/'))
+        return where_fail (WHERE_KEY (group->at, keys[GROUP_HOSTS]),
+                           "the host %s has a '/' in its name", name);
     if (host->item >= 0)
         return where_fail (WHERE_KEY (group->at, keys[GROUP_HOSTS]),
                            "the host %s is already in nodes[%zu]", name,

@@ -41,9 +41,11 @@ static int reserve (mortise_builder_t *builder,
 
     if (value && !(text = amount_text (at, value)))
         return -1;
-    rc = mortise_builder_set_reserved (builder, type, text ? text : "0",
-                                       at->source->error);
-    if (rc < 0)
+    if (text && strcmp (text, "all") == 0)
+        rc = where_fail (at, "that would leave none for jobs");
+    else if ((rc = mortise_builder_set_reserved (
+                  builder, type, text ? text : "0", at->source->error))
+             < 0)
         where_blame (at);
     free (text);
     return rc;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cmd/site/read.h"
+#include "util/unicode.h"
 
 /* RFC 20 keeps these for expressions, and the rest are lists gone wrong. */
 #define NOT_IN_NAMES "!&'\"^`|()=, \t\n"
@@ -44,6 +45,12 @@ static int set_listed (mortise_builder_t *builder,
     return rc;
 }
 
+/* These are false in YAML 1.1, but as values they would set the property. */
+static bool means_no (const char *word)
+{
+    return word && (ascii_same (word, "no") || ascii_same (word, "off"));
+}
+
 static int set_mapped (mortise_builder_t *builder,
                        int item,
                        const struct where *at,
@@ -57,6 +64,10 @@ static int set_mapped (mortise_builder_t *builder,
         return 0;
     if (json_is_true (value) || json_is_null (value))
         return set (builder, item, at, at->key, "");
+    if (means_no (json_string_value (value)))
+        return where_fail (at,
+                           "write false to leave the property out, or list it "
+                           "as NAME=VALUE to keep this word");
     if (json_is_real (value))
         return where_fail (at, "put this number in quotes, to keep its digits");
     if (!(text = value_text (at, value)))
