@@ -145,4 +145,13 @@ test_expect_success 'a dump keeps chunks, names, properties and status' '
     rejects "down: .*--hosts" graph -L down --hosts a
 '
 
+test_expect_success 'a cycle in a dump has its line, unless subsystems differ' '
+    mortise graph --cluster node/core -F graphml | sed "/<.graph>/,\$d" >start &&
+    line=$(($(wc -l <start) + 1)) &&
+    { cat start && edge n2 n1 && echo "</graph></graphml>"; } >r &&
+    rejects "r:$line: edge from .n2. to .n1.: .* cycle" graph -L r &&
+    sed "${line}s|</edge>|$(data subsystem=power)&|" r >powered &&
+    loads_back -L powered
+'
+
 test_done

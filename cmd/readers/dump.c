@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 #include <limits.h>
+#include <string.h>
 
 #include "cmd/readers/graphml.h"
 #include "cmd/readers/readers.h"
@@ -107,6 +108,29 @@ static int add_node (mortise_builder_t *builder,
     return item;
 }
 
+/* The builder finds any cycle, but knows no lines. One that runs through
+ * several subsystems is no fault, so that case is left to it.
+ */
+static int check_cycles (const struct graphml *graphml, mortise_error_t *error)
+{
+    const struct element *last = NULL;
+    const char *common = NULL;
+
+    for (size_t e = 0; e < graphml->edges.count; e++) {
+        const char *subsystem = "containment";
+
+        if (!graphml->edges.at[e].on_cycle)
+            continue;
+        last = &graphml->edges.at[e];
+        if (element_text (last, "subsystem", &subsystem, error) < 0)
+            return -1;
+        if (common && strcmp (common, subsystem) != 0)
+            return 0;
+        common = subsystem;
+    }
+    return last ? element_refuse (last, error, "it is on a cycle") : 0;
+}
+
 static int add_graph (mortise_builder_t *builder,
                       struct graphml *graphml,
                       mortise_error_t *error)
@@ -141,7 +165,7 @@ int dump_read (mortise_builder_t *builder,
     struct graphml graphml;
     int rc = graphml_parse (&graphml, text, size, error);
 
-    if (rc == 0)
+    if (rc == 0 && (rc = check_cycles (&graphml, error)) == 0)
         rc = add_graph (builder, &graphml, error);
     graphml_free (&graphml);
     return rc;
