@@ -7,6 +7,7 @@
 #include "util/arith.h"
 #include "util/error.h"
 #include "util/quantity.h"
+#include "util/unicode.h"
 
 struct dated_property {
     struct property property;
@@ -20,32 +21,6 @@ struct classifier {
     struct intern classes;
     ARRAY (struct dated_property) settings;
 };
-
-bool is_utf8 (const char *string)
-{
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    const unsigned char *c = (const unsigned char *)string;
-
-    while (*c) {
-        uint32_t code = *c++;
-        int more = (code >= 0xc0) + (code >= 0xe0) + (code >= 0xf0);
-
-        if (code < 0x80)
-            continue;
-        if (more == 0 || code >= 0xf8)
-            return false;
-        code &= 0x3fU >> more;
-        for (int i = 0; i < more; i++, c++) {
-            if ((*c & 0xc0) != 0x80)
-                return false;
-            code = code << 6 | (*c & 0x3f);
-        }
-        if (code < least[more] || code > 0x10ffff
-            || (code >= 0xd800 && code <= 0xdfff))
-            return false;
-    }
-    return true;
-}
 
 static int check_name (const struct draft *draft,
                        uint32_t item,

@@ -75,8 +75,6 @@ int draft_refuse (const struct draft *draft,
 /* Zeroed memory that lasts as long as the draft. */
 void *draft_calloc (struct draft *draft, size_t count, size_t size);
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static inline const struct properties *draft_properties (
     const struct draft *draft,
     const struct item *item)

@@ -16,7 +16,8 @@
  * subtree is a range of bits. Like leaves with consecutive ids form a *run*.
  *
  * A graph's structure never changes; a changed graph is a new one. Only status
- * and properties are set in place, by the matcher that owns the graph.
+ * and properties are set in place, by the matcher that owns the graph. All of
+ * its text is UTF-8.
  */
 
 #ifndef RESOURCE_GRAPH_H
@@ -255,18 +256,13 @@ int64_t name_id (const char *name, size_t length, const char *basename);
 /* The number that is written, with no leading zero, or NOT_AN_ID. */
 int64_t digits_id (const char *digits, size_t length);
 
-/* All of a graph's text must be. */
-bool is_utf8 (const char *string);
-
 /* A graph with the same vertices, numbered alike, that shares nothing. */
 mortise_graph_t *graph_copy (const mortise_graph_t *graph);
 
 /* Properties that discovery sets, and that bind a placement to hardware. */
 #define PROPERTY_CPUS "cpus" /* core: its threads' OS indexes, an idset */
-#define PROPERTY_OS_INDEX                                                 \
-    "os_index"                   /* numa, hbm, farmem: the OS's NUMA node \
-                                  */
-#define PROPERTY_VENDOR "vendor" /* gpu: nvidia, amd, ... */
+#define PROPERTY_OS_INDEX "os_index" /* numa, hbm, farmem: its NUMA node */
+#define PROPERTY_VENDOR "vendor"     /* gpu: nvidia, amd, ... */
 #define PROPERTY_VENDOR_INDEX "vendor_index" /* gpu */
 #define PROPERTY_MODEL "model"
 #define PROPERTY_PARTITION "partition"

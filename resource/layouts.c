@@ -15,9 +15,7 @@ struct span {
     const struct properties *properties;
 };
 
-struct spans {
-    ARRAY (struct span) list;
-};
+typedef ARRAY (struct span) spans_t;
 
 struct sibling {
     int64_t id;
@@ -44,24 +42,24 @@ struct layer {
 
     ARRAY (struct sibling) siblings; /* a stack, with a frame for each level */
     ARRAY (struct run) runs;
-    struct spans properties;
-    struct spans down;
+    spans_t properties;
+    spans_t down;
     uint32_t holder;
     uint32_t nbits;
 };
 
-static int add_span (struct spans *spans, struct span span)
+static int add_span (spans_t *spans, struct span span)
 {
-    size_t count = spans->list.count;
+    size_t count = spans->count;
 
-    if (count > 0 && spans->list.at[count - 1].to == span.from
-        && spans->list.at[count - 1].properties == span.properties) {
-        spans->list.at[count - 1].to = span.to;
+    if (count > 0 && spans->at[count - 1].to == span.from
+        && spans->at[count - 1].properties == span.properties) {
+        spans->at[count - 1].to = span.to;
         return 0;
     }
-    if (array_reserve (&spans->list, 1) < 0)
+    if (array_reserve (spans, 1) < 0)
         return -1;
-    spans->list.at[spans->list.count++] = span;
+    spans->at[spans->count++] = span;
     return 0;
 }
 
@@ -254,13 +252,13 @@ static int mark_down (struct layer *layer, struct holder *holder)
 {
     uint64_t *down;
 
-    if (layer->down.list.count == 0)
+    if (layer->down.count == 0)
         return 0;
     if (!(down = draft_calloc (layer->draft, bits_words (layer->nbits),
                                sizeof (*down))))
         return -1;
-    for (size_t i = 0; i < layer->down.list.count; i++)
-        bits_set (down, layer->down.list.at[i].from, layer->down.list.at[i].to);
+    for (size_t i = 0; i < layer->down.count; i++)
+        bits_set (down, layer->down.at[i].from, layer->down.at[i].to);
     holder->down = down;
     return 0;
 }
@@ -271,8 +269,7 @@ static int lay_out (struct layer *layer, uint32_t item, struct holder *holder)
     const struct interned *spans = NULL;
     size_t nspans;
 
-    layer->runs.count = layer->properties.list.count = layer->down.list.count =
-        0;
+    layer->runs.count = layer->properties.count = layer->down.count = 0;
     layer->holder = draft->fates[item].holder;
     layer->nbits = 0;
     if (!add_run (layer, item, 0))
@@ -283,9 +280,9 @@ static int lay_out (struct layer *layer, uint32_t item, struct holder *holder)
         return -1;
     if (add_contents (layer, item) < 0)
         return -1;
-    nspans = layer->properties.list.count;
+    nspans = layer->properties.count;
     if (nspans > 0
-        && !(spans = intern (&draft->values, layer->properties.list.at,
+        && !(spans = intern (&draft->values, layer->properties.at,
                              nspans * sizeof (struct span))))
         return -1;
     if (!(holder->layout = find_layout (layer, spans)))
@@ -405,7 +402,7 @@ int draft_layouts (struct draft *draft)
     intern_free (&layer.variants);
     free (layer.siblings.at);
     free (layer.runs.at);
-    free (layer.properties.list.at);
-    free (layer.down.list.at);
+    free (layer.properties.at);
+    free (layer.down.at);
     return result;
 }

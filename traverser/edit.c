@@ -6,6 +6,7 @@
 #include "resource/amend.h"
 #include "traverser/index.h"
 #include "traverser/rebuild.h"
+#include "util/unicode.h"
 
 int mortise_matcher_set_up (mortise_matcher_t *matcher,
                             mortise_vertex_t vertex,

@@ -5,8 +5,6 @@
  */
 
 #include "util/document.h"
-#include "util/literal.h"
-#include "util/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -15,7 +13,10 @@
 #include "util/array.h"
 #include "util/error.h"
 #include "util/events.h"
+#include "util/literal.h"
 #include "util/scan.h"
+#include "util/text.h"
+#include "util/unicode.h"
 
 /* Aliases may stand for this many bytes in all. */
 enum {
@@ -357,15 +358,16 @@ static json_t *load_json (const char *text, size_t size, mortise_error_t *error)
 
 json_t *document_parse (const char *text, size_t size, mortise_error_t *error)
 {
+    size_t mark = utf8_mark (text, size);
     json_t *value;
 
     if (size > DOCUMENT_MAX_SIZE) {
         error_set (error, EINVAL, "the document is larger than 8 MiB");
         return NULL;
     }
-    if (size >= 3 && memcmp (text, "\xef\xbb\xbf", 3) == 0) {
-        text += 3;
-        size -= 3;
+    if (mark > 0) {
+        text += mark;
+        size -= mark;
     }
     if (!looks_like_json (text, size))
         return load_yaml (size ? text : "", size, error);

@@ -35,11 +35,13 @@ int events_next (struct events *events)
     yaml_parser_t *parser = &events->parser;
 
     yaml_event_delete (&events->now);
-    if (yaml_parser_parse (parser, &events->now))
-        return has_pasted_space (&events->now) ? error_at (
-                   events->error, events_line (events), events_column (events),
-                   "a colon is followed by a no-break space; retype it")
-                                               : 0;
+    if (yaml_parser_parse (parser, &events->now)) {
+        if (!has_pasted_space (&events->now))
+            return 0;
+        return error_at (events->error, events_line (events),
+                         events_column (events),
+                         "a colon is followed by a no-break space; retype it");
+    }
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return error_nomem (events->error);
     if (parser->error == YAML_READER_ERROR)

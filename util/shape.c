@@ -5,13 +5,13 @@
  */
 
 #include "util/shape.h"
-#include "util/literal.h"
 
 #include <errno.h>
 #include <string.h>
 
 #include "util/array.h"
 #include "util/error.h"
+#include "util/literal.h"
 #include "util/quantity.h"
 #include "util/range.h"
 

@@ -5,18 +5,15 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "util/unicode.h"
+
 enum {
     MAX_LENGTH = 40
 };
 
-static int fold (char c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 static bool same (char a, char b)
 {
-    return fold (a) == fold (b);
+    return ascii_lower (a) == ascii_lower (b);
 }
 
 static size_t least (size_t a, size_t b)

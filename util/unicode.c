@@ -52,6 +52,15 @@ size_t utf8_printable (const char *text)
     return control || code == 0xfffe || code == 0xffff ? 0 : length;
 }
 
+bool is_utf8 (const char *text)
+{
+    size_t length;
+
+    while (*text && (length = utf8_length (text)) > 0)
+        text += length;
+    return !*text;
+}
+
 void utf8_mask (char *text)
 {
     while (*text) {

@@ -13,6 +13,8 @@ size_t utf8_length (const char *text);
 /* Likewise, but also 0 for what a terminal would obey or XML cannot hold. */
 size_t utf8_printable (const char *text);
 
+bool is_utf8 (const char *text);
+
 /* Turn each byte that is not part of a printable character into '?'. */
 void utf8_mask (char *text);
 

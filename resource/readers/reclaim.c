@@ -40,10 +40,7 @@ static int claim_vertex (struct reclaimer *r,
                          mortise_vertex_t vertex,
                          int64_t share)
 {
-    const struct layout *layout =
-        r->graph->holders[vertex_holder (vertex)].layout;
-    const struct run *run =
-        &layout->runs[layout_run (layout, vertex_bit (vertex))];
+    const struct run *run = graph_run (r->graph, vertex);
     struct claim *claim = array_push (&r->claims->list);
 
     if (!claim)
