@@ -11,6 +11,7 @@
 #include "cmd/report.h"
 #include "cmd/site/site.h"
 #include "util/hostlist.h"
+#include "util/intern.h"
 #include "util/quantity.h"
 
 #define AT(member) offsetof (struct source, member)
@@ -163,6 +164,39 @@ static void report_unfinished (const struct load *load,
     }
 }
 
+/* Ends the walk with 1 at the first name that is in 'names' already. */
+static int warn_of_namesake (const mortise_graph_t *graph,
+                             mortise_vertex_t node,
+                             void *arg)
+{
+    struct intern *names = arg;
+    size_t before = names->count;
+    char *name = mortise_vertex_name (graph, node);
+    int rc = name && intern_string (names, name) ? names->count == before : -1;
+
+    if (rc > 0)
+        report ("warning: two nodes are named '%s'; if they are one machine, "
+                "its resources will be given out twice",
+                name);
+    free (name);
+    return rc;
+}
+
+/* Brokers may share a host, but in a list of hosts or files that is more likely
+ * a slip. It takes a comma for a hostlist to repeat a name.
+ */
+static void check_namesakes (const struct load *load,
+                             const mortise_graph_t *graph)
+{
+    const char *hosts = load->source->hosts;
+    struct intern names = {0};
+
+    if (load->files_read > 1 || (hosts && strchr (hosts, ',')))
+        (void)mortise_graph_walk (graph, mortise_graph_root (graph, NULL),
+                                  "node", warn_of_namesake, &names);
+    intern_free (&names);
+}
+
 mortise_graph_t *source_load (struct source *source)
 {
     struct load load = {.source = source};
@@ -181,6 +215,8 @@ mortise_graph_t *source_load (struct source *source)
         && !(graph = mortise_builder_finish (load.builder, &error)))
         report_unfinished (&load, &error);
     mortise_builder_destroy (load.builder);
+    if (graph)
+        check_namesakes (&load, graph);
     return graph;
 }
 

@@ -53,6 +53,7 @@ void mortise_builder_destroy (mortise_builder_t *builder)
     free (builder->items.at);
     free (builder->edges.at);
     free (builder->subsystems.at);
+    free (builder->types.at);
     free (builder->reserved.at);
     intern_free (&builder->strings);
     intern_free (&builder->settings);
@@ -81,12 +82,47 @@ int mortise_builder_set_chunk (mortise_builder_t *builder, int64_t bytes)
     return 0;
 }
 
+/* Add the name in the 'length' bytes at 'name', less the spaces around it. */
+static int add_type (mortise_builder_t *builder,
+                     names_t *types,
+                     const char *name,
+                     size_t length)
+{
+    size_t indent = strspn (name, " ");
+    const char **type;
+    char *copy;
+    int result;
+
+    while (length > indent && name[length - 1] == ' ')
+        length--;
+    if (length == indent)
+        return invalid ();
+    if (!(type = array_push (types))
+        || !(copy = strndup (name + indent, length - indent)))
+        return -1;
+    result = set_string (builder, type, copy);
+    free (copy);
+    return result;
+}
+
 int mortise_builder_set_types (mortise_builder_t *builder, const char *types)
 {
-    if (!types || !*types || *types == ',' || strstr (types, ",,")
-        || types[strlen (types) - 1] == ',')
+    names_t list = {0};
+
+    if (!types)
         return invalid ();
-    return set_string (builder, &builder->types, types);
+    do {
+        size_t length = strcspn (types, ",");
+
+        if (add_type (builder, &list, types, length) < 0) {
+            free (list.at);
+            return -1;
+        }
+        types += length;
+    } while (*types++);
+    free (builder->types.at);
+    builder->types = list;
+    return 0;
 }
 
 void mortise_builder_set_warn (mortise_builder_t *builder,

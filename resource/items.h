@@ -55,10 +55,12 @@ struct edge {
     uint32_t subsystem;
 };
 
+typedef ARRAY (const char *) names_t;
+
 struct mortise_builder {
     ARRAY (struct item) items;
     ARRAY (struct edge) edges;
-    ARRAY (const char *) subsystems;
+    names_t subsystems;
     int64_t next_node_id;
     uint32_t nrepeats;
 
@@ -68,7 +70,7 @@ struct mortise_builder {
     const char *no_unit;
 
     int64_t chunk_bytes;
-    const char *types; /* the list of those to keep, or NULL for all */
+    names_t types; /* those to keep; none stands for all */
     ARRAY (struct reserved) reserved;
     mortise_warn_f warn;
     void *warn_arg;

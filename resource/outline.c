@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "resource/draft.h"
+#include "util/suggest.h"
 
 #define NO_EDGE UINT32_MAX
 
@@ -25,21 +26,6 @@ struct outline {
     uint32_t *order;        /* the subsystem's items, parents first */
     uint32_t count;         /* in 'order' */
 };
-
-static bool is_listed (const char *list, const char *type)
-{
-    size_t length = strlen (type);
-
-    for (;; list++) {
-        size_t span = strcspn (list, ",");
-
-        if (span == length && memcmp (list, type, length) == 0)
-            return true;
-        list += span;
-        if (!*list)
-            return false;
-    }
-}
 
 static int refuse_in (const struct outline *outline,
                       uint32_t subsystem,
@@ -298,17 +284,49 @@ static int choose_holders (struct draft *draft)
     return 0;
 }
 
-static int choose_kept (struct draft *draft)
+static bool is_wanted (const mortise_builder_t *builder, const char *type)
 {
-    const char *types = draft->builder->types;
+    for (size_t i = 0; i < builder->types.count; i++)
+        if (builder->types.at[i] == type)
+            return true;
+    return builder->types.count == 0;
+}
+
+/* A type to keep need not exist, but may be a slip for one that is left out. */
+static void warn_if_misspelt (const struct draft *draft, const char *type)
+{
+    const char *unwanted[GRAPH_MAX_TYPES];
+    const char *nearest;
+    size_t count = 0;
 
     for (uint32_t i = 0; i < draft->nitems; i++) {
+        const char *other = draft->items[i].type;
+        size_t seen = 0;
+
+        if (other == type)
+            return;
+        while (seen < count && unwanted[seen] != other)
+            seen++;
+        if (seen == count && count < GRAPH_MAX_TYPES
+            && !is_wanted (draft->builder, other))
+            unwanted[count++] = other;
+    }
+    if ((nearest = suggest (type, unwanted, count)))
+        builder_warn (draft->builder,
+                      "there is no type '%s' to keep; did you mean '%s'?", type,
+                      nearest);
+}
+
+static int choose_kept (struct draft *draft)
+{
+    for (uint32_t i = 0; i < draft->nitems; i++) {
         const struct item *item = &draft->items[i];
-        bool kept = !item->omitted && (!types || is_listed (types, item->type));
+        bool kept = !item->omitted && is_wanted (draft->builder, item->type);
 
         if (!kept && item->nrepeats > 0 && item->nchildren > 0)
             return draft_refuse (draft, i,
-                                 "is repeated, so its type cannot be left out");
+                                 "is repeated, so its type must be among those "
+                                 "to keep");
         draft->fates[i] = (struct fate){
             .parent = NO_TIE,
             .kept = kept,
@@ -316,6 +334,8 @@ static int choose_kept (struct draft *draft)
             .down = item->down,
         };
     }
+    for (size_t i = 0; i < draft->builder->types.count; i++)
+        warn_if_misspelt (draft, draft->builder->types.at[i]);
     return 0;
 }
 

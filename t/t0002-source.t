@@ -81,6 +81,38 @@ test_expect_success '-W keeps only the types listed' '
     holds core 6 --cluster node/socket=2/core=3 -W node,core
 '
 
+test_expect_success '-W allows spaces, and warns only of a likely slip' '
+    holds core 3 --cluster node/core=3 -W " node , core,gpu" &&
+    test ! -s err &&
+    holds core 0 --cluster node/core=3 -W node,cores &&
+    grep "warning: .* .cores.* did you mean .core." err &&
+    rejects "--types" graph --cluster node/core -W "node, ,core" &&
+    rejects "node .* must be among" graph --cluster node=2/core -W core
+'
+
+test_expect_success 'nodes of one name draw a warning' '
+    holds node 4 --cluster core --hosts "n[0-2],n1" &&
+    grep "warning: two nodes are named .n1." err &&
+    holds node 3 -L site -L site/n2.xml &&
+    grep "warning: two nodes are named .ash." err &&
+    holds node 2 -L site &&
+    test ! -s err
+'
+
+test_expect_success 'in a shape, memory and storage have units of bytes' '
+    holds memory 2 --cluster "node/[memory=512m;storage=9m]" &&
+    json_is ".graph.nodes[-1].metadata | [.size, .unit]" "[9,\"MiB\"]" &&
+    rejects ".*storage: the unit must be" graph --cluster node/storage=2TBi &&
+    rejects ".*gpu: .*whole count" graph --cluster node/gpu=500m
+'
+
+test_expect_success 'in a shape, true sets a property and false does not' '
+    exits 0 match --cluster "[node{ssd:false}/core;node{+ssd}/core]" \
+        --requires ssd -F rv1_nosched slot/core &&
+    json_is ".execution | [.nodelist[0], .properties]" \
+        "[\"node1\",{\"ssd\":\"1\"}]"
+'
+
 test_expect_success 'the tree of a large cluster is folded' '
     exits 0 graph --cluster node=5000/core=12 &&
     grep -F "node[0-4999]" out &&

@@ -73,6 +73,18 @@ test_expect_success 'key order, line ends and encoding do not matter' '
     test_cmp all out
 '
 
+test_expect_success 'a whole number may have a point or quotes' '
+    for size in 40.0 40.00 \"40\" \"40.0\"; do
+        graph "$(vertex 0 ssd "\"size\": $size")" >pool.json &&
+        exits 0 graph -L pool.json -F jgf &&
+        has ssd .size 40 || return 1
+    done &&
+    for size in 40. 40.01 4e1 \"\" \"40GB\" \"40; do
+        graph "$(vertex 0 ssd "\"size\": $size")" >bad &&
+        rejects "bad:2: size: expected a whole number" graph -L bad || return 1
+    done
+'
+
 test_expect_success 'subsystems and second parents are kept, back edges not' '
     graph "$V$(vertex 5 pdu && vertex 6 ssd)" "$E$(
         edge 5 1 "\"subsystem\": \"power\"" &&
@@ -175,7 +187,10 @@ test_expect_success 'an unknown writer leaves R_lite, with a warning' '
     rset 0 "\"core\": \"0-1\"" n0 "{\"writer\": \"other\"}" >R &&
     exits 0 graph -L R -F jgf &&
     grep "warning: .*other" err &&
-    has core .id "0 1"
+    has core .id "0 1" &&
+    rset 0 "\"core\": \"0-1\"" n0 "$(jq "del(.writer)" pool)" >R &&
+    exits 0 graph -L R &&
+    grep "warning: .*needs .writer" err
 '
 
 test_expect_success 'a bad R is refused with its place' '
@@ -185,7 +200,9 @@ test_expect_success 'a bad R is refused with its place' '
     rejects "R:2: execution.R_lite.0..children.core: expected an idset" \
         graph -L R &&
     rset 0 "\"core\": \"0\"" n0 "$(sed s/2-3/x/ pool)" >R &&
-    rejects "R:6: scheduling.*numa.0..cores: bad idset" graph -L R
+    rejects "R:6: scheduling.*numa.0..cores: bad idset" graph -L R &&
+    rset 0 "\"core\": \"0\"" n0 "$(jq ".children[0].topo.storage = 9" pool)" >R &&
+    rejects "R:.*topo.storage: expected a list" graph -L R
 '
 
 test_done

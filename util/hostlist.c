@@ -234,7 +234,8 @@ static int parse_brackets (struct parser *p, size_t length)
     if (p->at != close)
         return refuse (p, "expected ',' or ']'");
     p->at += 1 + suffix_length;
-    return 0;
+    return *p->at == '[' ? refuse (p, "a name can have one pair of brackets")
+                         : 0;
 }
 
 static int parse_expression (struct parser *p)

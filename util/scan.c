@@ -1,7 +1,6 @@
 /* JSON's syntax (RFC 8259), read in place. */
 
 #include "util/scan.h"
-#include "util/literal.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -11,6 +10,7 @@
 #include "util/digits.h"
 #include "util/document.h"
 #include "util/error.h"
+#include "util/literal.h"
 #include "util/unicode.h"
 
 static void skip_space (struct scan *scan)
@@ -164,10 +164,8 @@ int scan_string (struct scan *scan, const char **string)
     return 0;
 }
 
-static const char *number_end (const struct scan *scan)
+static const char *number_end (const struct scan *scan, const char *at)
 {
-    const char *at = scan->at;
-
     while (at < scan->end
            && (is_digit (*at) || *at == '-' || *at == '+' || *at == '.'
                || *at == 'e' || *at == 'E'))
@@ -175,24 +173,30 @@ static const char *number_end (const struct scan *scan)
     return at;
 }
 
-/* Programs that have only floating point write 4 as "4.0". */
+/* Programs that have only floating point write 4 as "4.0", and those that have
+ * only text put it in quotes.
+ */
 int scan_integer (struct scan *scan, int64_t *integer)
 {
-    bool negative = scan_peek (scan) == '-';
-    const char *digits = scan->at + negative;
-    const char *end = number_end (scan);
-    const char *at = digits;
+    bool quoted = scan_peek (scan) == '"';
+    const char *at = scan->at + quoted;
+    const char *end = number_end (scan, at);
+    bool negative = at < end && *at == '-';
+    const char *digits = at + negative;
     int64_t value = 0;
 
-    for (; at < end && is_digit (*at); at++)
+    for (at = digits; at < end && is_digit (*at); at++)
         if (__builtin_mul_overflow (value, 10, &value)
             || __builtin_add_overflow (value, *at - '0', &value))
             return scan_expected (scan, "a smaller number");
-    if (at == digits
-        || (at < end && (end - at != 2 || memcmp (at, ".0", 2) != 0)))
+    if (at > digits && end - at > 1 && *at == '.')
+        while (++at < end && *at == '0')
+            continue;
+    if (at == digits || at < end
+        || (quoted && (end == scan->end || *end != '"')))
         return scan_expected (scan, "a whole number");
     *integer = negative ? -value : value;
-    advance (scan, end);
+    advance (scan, end + quoted);
     return 0;
 }
 
@@ -255,7 +259,7 @@ static const char *take_literal (struct scan *scan)
         return start + strlen ("true");
     } else if (take_word (scan, "false")) {
         return start + strlen ("false");
-    } else if ((end = number_end (scan)) == start) {
+    } else if ((end = number_end (scan, start)) == start) {
         scan_expected (scan, "a value");
         return NULL;
     }
@@ -343,7 +347,7 @@ static json_t *read_branch (struct scan *scan, int depth)
 /* Whether the cursor is at a number of a few digits and nothing else. */
 static bool at_small_integer (const struct scan *scan)
 {
-    const char *end = number_end (scan);
+    const char *end = number_end (scan, scan->at);
     const char *at = scan->at;
 
     while (at < end && is_digit (*at))

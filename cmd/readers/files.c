@@ -125,7 +125,9 @@ static int add_input (struct load *load, const struct input *input)
 
     if (!reader && !(reader = reader_for (input)))
         return fail ("%s: %s", input->name,
-                     input->size ? "not hwloc XML, JGF or R" : "it is empty");
+                     input->size ? "not hwloc XML, GRUG or GraphML, nor JGF "
+                                   "or R, which start with '{'"
+                                 : "it is empty");
     load->file = input->name;
     rc = reader->read (load, input, &error);
     load->file = NULL;
@@ -189,7 +191,10 @@ int files_add (struct load *load)
     const struct source *source = load->source;
 
     if (source->format && !(load->reader = reader_named (source->format)))
-        return fail ("--load-format '%s': unknown format", source->format);
+        return fail (
+            "--load-format '%s': unknown format; try hwloc, jgf, grug, "
+            "graphml, rv1 or rv1exec",
+            source->format);
     for (size_t i = 0; i < source->files.count; i++) {
         const char *path = source->files.at[i];
 

@@ -69,15 +69,29 @@ static int refuse (const struct entry *entry,
     return -1;
 }
 
+/* On a type that is measured in bytes, "m" is MiB and not thousandths. */
+static int check_unit (struct entry *entry, mortise_error_t *error)
+{
+    bool measured =
+        is_memory (entry->type) || strcmp (entry->type, "storage") == 0;
+
+    if (measured && unit_bytes (entry->unit) == 0)
+        return refuse (entry, "the unit must be one of bytes, from B to TiB",
+                       error);
+    if (strcmp (entry->unit, "m") != 0)
+        return 0;
+    if (!measured)
+        return refuse (entry, "a cluster needs a whole count", error);
+    entry->unit = "MiB";
+    return 0;
+}
+
 /* Without a 'size', the count of something measured is one amount. */
 static int read_amount (struct entry *entry, mortise_error_t *error)
 {
     if (is_memory (entry->type)) {
         int64_t scale = entry->unit ? unit_bytes (entry->unit) : GIB;
 
-        if (scale == 0)
-            return refuse (entry, "the unit must be one of bytes, such as GiB",
-                           error);
         if (entry->with)
             return refuse (entry, "chunks cannot contain anything", error);
         if (__builtin_mul_overflow (entry->count, scale, &entry->bytes))
@@ -110,7 +124,7 @@ static int read_entry (struct entry *entry,
         error_set (error, EINVAL, "a type must be a name");
         return -1;
     }
-    if (strcmp (entry->type, "slot") == 0)
+    if (is_one_of (entry->type, (const char *[]){"slot", "xor_slot", NULL}))
         return refuse (entry, "slots belong in requests, not in a cluster",
                        error);
     if (strcmp (entry->type, "cluster") == 0)
@@ -126,8 +140,8 @@ static int read_entry (struct entry *entry,
                        error);
     if (unit && !entry->unit)
         return refuse (entry, "the unit must be a name", error);
-    if (entry->unit && strcmp (entry->unit, "m") == 0)
-        return refuse (entry, "a cluster needs a whole count", error);
+    if (entry->unit && check_unit (entry, error) < 0)
+        return -1;
     return size ? 0 : read_amount (entry, error);
 }
 
@@ -183,6 +197,11 @@ static int set_property (mortise_builder_t *builder,
     char *text;
     int result;
 
+    /* Constraints ask only whether a property is there. */
+    if (json_is_false (value))
+        return 0;
+    if (json_is_true (value))
+        return mortise_builder_set_property (builder, item, key, "");
     if (json_is_string (value))
         return mortise_builder_set_property (builder, item, key,
                                              json_string_value (value));

@@ -56,6 +56,9 @@ static int add_scheduled (mortise_builder_t *builder,
                       "using R_lite alone: cannot read a scheduling key "
                       "written by '%.100s'",
                       writer);
+    else if (!set->writer && set->children)
+        builder_warn (builder, "using R_lite alone: the scheduling key needs "
+                               "\"writer\": \"TreePool\"");
     return 0;
 }
 

@@ -201,6 +201,8 @@ static int fill_domain (struct filler *f,
     json_object_foreach (domain, key, list) {
         bool storage = strcmp (key, "storage") == 0;
 
+        if (storage && !json_is_array (list))
+            return where_fail (WHERE_KEY (at, key), "expected a list");
         for (size_t i = 0; i < json_array_size (list); i++)
             if ((storage ? add_storage : add_domain) (
                     f, item, WHERE_INDEX (WHERE_KEY (at, key), i),
@@ -223,11 +225,8 @@ static int start_tallies (struct filler *f, const struct where *at)
 
         if (!tally)
             return -1;
-        for (size_t r = 0; r < child->ids.ranges.count; r++)
-            if (ids_add (&tally->left, child->ids.ranges.at[r].first,
-                         child->ids.ranges.at[r].last)
-                < 0)
-                return where_nomem (at);
+        if (ids_add_all (&tally->left, &child->ids) < 0)
+            return where_nomem (at);
     }
     return 0;
 }
