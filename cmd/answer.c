@@ -36,7 +36,7 @@ static void refuse_in_json (const struct answer *answer, struct text *out)
     text_put (out, "}\n");
 }
 
-/* Of the formats, only a rankfile cannot express every placement. */
+/* Only a rankfile fails for ordinary placements, so only it is rehearsed. */
 int answer_check (const struct answer *answer, const char *format)
 {
     mortise_error_t error;

@@ -46,6 +46,17 @@ static const struct option_spec match_options[] = {
     {0},
 };
 
+static int check_usage (const struct match *match)
+{
+    static const char formats[] =
+        "table, json, dot, rankfile, rv1_mortise, " FLUXION_FORMATS;
+
+    if (match->split && match->reserve)
+        return fail ("--split and --reserve cannot be used together: the parts "
+                     "would overlap");
+    return check_choice ("--format", match->format, formats);
+}
+
 static int create_matcher (struct match *match)
 {
     match->matcher = source_matcher (&match->source, NULL);
@@ -121,9 +132,6 @@ static int prepare_output (const struct match *match)
             return -1;
     if (!match->split)
         return 0;
-    if (match->reserve)
-        return fail ("--split and --reserve cannot be used together: the parts "
-                     "would overlap");
     return split_write (match->split, match->matcher, match->answers.at,
                         match->answers.count);
 }
@@ -156,11 +164,7 @@ static enum status match_all (struct match *match)
 {
     enum status status;
 
-    if (check_choice (
-            "--format", match->format,
-            "table, json, dot, rankfile, rv1_mortise, " FLUXION_FORMATS)
-            < 0
-        || requests_load (&match->requests) < 0
+    if (check_usage (match) < 0 || requests_load (&match->requests) < 0
         || (match->state_path ? borrow_matcher (match) : create_matcher (match))
                < 0
         || configure (match) < 0)

@@ -92,6 +92,18 @@ test_expect_success GRAPHVIZ 'a drawing sets what is held apart' '
     test ! -s err
 '
 
+test_expect_success 'a table says when a job holds nothing' '
+    exits 0 match --cluster node/core=2 core=2 &&
+    test "$(wc -l <out)" -eq 2 &&
+    grep "^it holds nothing" out
+'
+
+test_expect_success 'columns line up under labels beyond ASCII' '
+    exits 0 match --cluster node/core=2 "[slot{élève}/core;slot{b}/core]" &&
+    grep "^0     élève  node0" out &&
+    grep "^1     b      node0" out
+'
+
 test_expect_success 'an unknown format is refused with the known ones' '
     rejects ".*pdf.*tree, dot, json, jgf" graph -F pdf --cluster node/core &&
     rejects ".*pdf.*table, json, dot" match -F pdf --cluster node/core slot/core

@@ -57,6 +57,11 @@ test_expect_success 'nothing after quit is read' '
     test ! -s out && test ! -s err
 '
 
+test_expect_success 'the graph cannot come from where the commands do' '
+    mortise graph --cluster node/core -F jgf >piped.json &&
+    rejects "standard input can be read only once" query -L - <piped.json
+'
+
 test_expect_success 'refusals use up ids; only some say unsatisfiable' '
     session <<-EOF &&
 	m allocate huge.json

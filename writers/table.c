@@ -114,15 +114,27 @@ static void choose_columns (struct columns *columns, const struct table *table)
         columns->at[columns->count++] = COLUMN_REMOTE;
 }
 
+/* In characters, so that names beyond ASCII line up too. */
+static size_t cell_width (const struct text *cell)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < cell->length; i++)
+        width += (cell->data[i] & 0xc0) != 0x80;
+    return width;
+}
+
 static void measure_row (struct columns *columns,
                          struct table *table,
                          const struct row *row)
 {
     for (int i = 0; i < columns->count; i++) {
+        size_t width;
+
         make_cell (table, row, columns->at[i]);
-        if (table->scratch.length > columns->widths[i]
-            && table->scratch.length <= MAX_PADDING)
-            columns->widths[i] = table->scratch.length;
+        width = cell_width (&table->scratch);
+        if (width > columns->widths[i] && width <= MAX_PADDING)
+            columns->widths[i] = width;
     }
 }
 
@@ -135,8 +147,11 @@ static void put_row (struct text *out,
         bool last = i + 1 == columns->count;
 
         make_cell (table, row, columns->at[i]);
-        text_printf (out, "%-*s%s", last ? 0 : (int)columns->widths[i],
-                     lend_text (&table->scratch, out), last ? "\n" : "  ");
+        text_put (out, lend_text (&table->scratch, out));
+        for (size_t width = cell_width (&table->scratch);
+             !last && width < columns->widths[i]; width++)
+            text_char (out, ' ');
+        text_put (out, last ? "\n" : "  ");
     }
 }
 
@@ -161,7 +176,11 @@ int write_table (const struct subject *subject, struct text *out)
     if (rc == 0) {
         put_job (out, subject);
         text_char (out, '\n');
-        put_rows (out, &table);
+        if (table.rows.count > 0)
+            put_rows (out, &table);
+        else
+            text_put (out, "it holds nothing; a job holds only what is in a "
+                           "slot, or is exclusive\n");
         put_terms (out, subject->placement);
     }
     table_free (&table);

@@ -130,7 +130,7 @@ static int begin (struct session *session, struct query *query)
     };
     if (strcmp (query->traverser, "flexible") == 0)
         session->match_flags = MORTISE_MATCH_FLEXIBLE;
-    if (check_words (query) < 0
+    if (check_words (query) < 0 || input_claim_stdin () < 0
         || choose_subsystem (session, query->subsystems) < 0
         || create_matcher (session, query) < 0)
         return -1;
