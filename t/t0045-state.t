@@ -131,6 +131,23 @@ test_expect_success 'foreign, newer and damaged files are left untouched' '
     sqlite3 altered "UPDATE sums SET placement = placement || char (32)" &&
     untouched "the state file is damaged" altered
 '
+test_expect_success 'what is not a file is refused' '
+    rejects "--state ..: expected a file" match --state "" slot/core &&
+    mkfifo pipe &&
+    rejects "pipe: not a regular file" match --state pipe slot/core &&
+    test ! -e pipe-journal
+'
+test_expect_success 'a first use that outgrows the cache may be killed' '
+    wide=$(head -c 100000 /dev/zero | tr "\0" x) &&
+    for n in $(seq 40); do
+        echo "- {hosts: n$n, topology: core=1, properties: {a: $wide$n}}"
+    done | { echo nodes: && cat; } >wide.yaml &&
+    { mortise match --state wide --config wide.yaml slot/core >/dev/null & } &&
+    until test -s wide || ! kill -0 $!; do sleep 0.01; done &&
+    { kill -9 $! || :; } &&
+    { wait $! || :; } &&
+    exits 0 match --state wide --config wide.yaml slot/core
+'
 test_expect_success 'a full disk grants nothing, and changes nothing' '
     exits 0 graph --state full --cluster node/core=512 &&
     cp full before &&

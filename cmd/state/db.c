@@ -109,7 +109,7 @@ static void survive_size_limit (void)
     }
 }
 
-struct db *db_open (const char *path, bool create)
+static struct db *open_file (const char *path, bool create)
 {
     int flags = SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0);
     struct db *db = calloc (1, sizeof (*db));
@@ -139,6 +139,17 @@ struct db *db_open (const char *path, bool create)
     return db;
 }
 
+/* SQLite would write to a device, and leave a journal beside it. */
+struct db *db_open (const char *path, bool create)
+{
+    struct stat status;
+
+    if (stat (path, &status) < 0 || S_ISREG (status.st_mode))
+        return open_file (path, create);
+    report ("%s: not a regular file", path);
+    return NULL;
+}
+
 void db_close (struct db *db)
 {
     int saved_errno = errno;
@@ -153,22 +164,25 @@ void db_close (struct db *db)
     errno = saved_errno;
 }
 
-/* Closing a descriptor of our own would drop SQLite's locks, so use its. */
+/* Closing a descriptor of our own would drop SQLite's locks, so use its. The
+ * size is taken first, since another command may be filling an empty file; and
+ * not from SQLite, which would call a file of one byte empty.
+ */
 int64_t db_peek (struct db *db, void *bytes, int count)
 {
     sqlite3_file *file = NULL;
     struct stat status;
-    int rc = sqlite3_file_control (db->handle, "main",
-                                   SQLITE_FCNTL_FILE_POINTER, &file);
+    int rc;
 
+    if (stat (db->path, &status) < 0)
+        return fail_errno (db->path);
+    rc = sqlite3_file_control (db->handle, "main", SQLITE_FCNTL_FILE_POINTER,
+                               &file);
     if (rc == SQLITE_OK)
         rc = file->pMethods->xRead (file, bytes, count, 0);
     if (rc != SQLITE_OK && rc != SQLITE_IOERR_SHORT_READ)
         return fail ("%s: %s", db->path, sqlite3_errstr (rc));
-
-    /* SQLite would call a file of one byte empty. */
-    return stat (db->path, &status) < 0 ? fail_errno (db->path)
-                                        : status.st_size;
+    return status.st_size;
 }
 
 int db_script (struct db *db, const char *sql)

@@ -14,14 +14,25 @@ const struct option_spec state_options[] = {
     {0},
 };
 
+/* If pages were spilled before the commit, a new file would have some but no
+ * header, and would pass for foreign: meanwhile, and for good after a kill.
+ */
+static const char settings[] = "PRAGMA foreign_keys = ON;"
+                               "PRAGMA synchronous = EXTRA;"
+                               "PRAGMA cache_spill = OFF";
+
 /* A bad graph is found first, so that it leaves no file behind. */
 static struct state *open_state (const char *path,
                                  struct source *source,
                                  const mortise_graph_t *graph)
 {
-    struct state *state = calloc (1, sizeof (*state));
+    struct state *state;
 
-    if (!state) {
+    if (!*path) {
+        report ("--state '': expected a file's name");
+        return NULL;
+    }
+    if (!(state = calloc (1, sizeof (*state)))) {
         fail_nomem ();
         return NULL;
     }
@@ -30,10 +41,7 @@ static struct state *open_state (const char *path,
     if ((graph && file_offer (state, graph) < 0)
         || (source && source_given (source) && file_offer_source (state) < 0)
         || !(state->db = db_open (path, source || graph))
-        || file_recognise (state) < 0
-        || db_script (state->db,
-                      "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA")
-               < 0) {
+        || file_recognise (state) < 0 || db_script (state->db, settings) < 0) {
         state_close (state);
         return NULL;
     }
@@ -99,6 +107,11 @@ int state_commit (struct state *state)
 double state_now (const struct state *state)
 {
     return state->now;
+}
+
+const char *state_path (const struct state *state)
+{
+    return state->path;
 }
 
 struct db *state_db (struct state *state)

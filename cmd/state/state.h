@@ -44,6 +44,8 @@ int state_commit (struct state *state);
 /* When the transaction began, in whole seconds since 1970. */
 double state_now (const struct state *state);
 
+const char *state_path (const struct state *state);
+
 /* For tables of the caller's own, which it makes with CREATE TABLE IF NOT
  * EXISTS. A row that "REFERENCES jobs ON DELETE CASCADE" goes with its job.
  */

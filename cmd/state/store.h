@@ -12,8 +12,7 @@
 enum phase {
     PHASE_RUNNING = 0,
     PHASE_RESERVED = 1,
-    PHASE_TOTAL =
-        2, /* of the one sum of all running jobs, which has no times */
+    PHASE_TOTAL = 2, /* of the sum of all running jobs, which has no times */
 };
 
 /* When a job holds what it does. Jobs of one span are added up. */
