@@ -231,13 +231,34 @@ for need in "--cores 2" "--memory 5GiB"; do
     '
 done
 
-# A real lease is too brief to catch, so this leaves one in the file.
-test_expect_success 'match books nothing while an ensemble has a lease' '
-    echo true | { fresh leased && ensemble 0; } &&
-    cd "$SHARNESS_TRASH_DIRECTORY/leased" &&
-    exits 0 match --state state slot/core &&
-    sqlite3 state "INSERT INTO runs (cgroup, cpus, turn) VALUES (0, 0, 0)" &&
-    rejects "an ensemble has leased" match --state state slot/core
+# A real lease is too brief to catch, so this gives one to a run.
+test_expect_success 'match books nothing during a lease, unless its run is dead' '
+    fresh leased </dev/null &&
+    {
+        mortise run --state state -- \
+            sh -c "echo \$PPID >keeper; exec sleep 600" &
+    } &&
+    pid=$! &&
+    ../await test -s keeper &&
+    sqlite3 state "UPDATE runs SET turn = 0" &&
+    rejects "an ensemble has leased" match --state state slot/core &&
+    kill -KILL "$(cat keeper)" &&
+    test_expect_code 137 wait $pid &&
+    ../await mortise match --state state slot/core
+'
+
+test_expect_success 'tasks keep clear of a reservation, or end before it' '
+    fresh reserved </dev/null &&
+    ensemble 0 &&
+    exits 0 match --state state --time 1h --reserve slot/core slot/core=2 &&
+    printf "touch endless\n--time 1m -- touch brief\n" >list &&
+    { mortise run --state state --tasks list & } &&
+    pid=$! &&
+    ../await test -e brief &&
+    test ! -e endless &&
+    exits 0 cancel --state state 2 &&
+    wait $pid &&
+    test -e endless
 '
 
 test_done

@@ -258,14 +258,22 @@ int machine_set_waiting (struct machine *machine, bool waiting)
 int machine_refuse_leased (struct state *state)
 {
     struct db *db = state_db (state);
-    int64_t one;
-    int found = db_integer (
-        db, &one, "SELECT 1 FROM sqlite_master WHERE name = 'runs'", "");
+    struct presence presence;
+    int64_t run;
+    bool alive;
+    int found = db_each (db, NULL, NULL,
+                         "SELECT 1 FROM sqlite_master WHERE name = 'runs'", "");
 
     if (found > 0)
-        found = db_integer (db, &one, "SELECT 1 FROM runs WHERE turn = 0", "");
+        found = db_integer (db, &run, "SELECT id FROM runs WHERE turn = 0", "");
     if (found <= 0)
         return found;
+    if (presence_open (&presence, state_path (state)) < 0)
+        return -1;
+    alive = presence_alive (&presence, run);
+    presence_close (&presence);
+    if (!alive)
+        return 0;
     return fail ("an ensemble has leased what is free in this state; try again "
                  "later, or wait in line with 'mortise run'");
 }
@@ -359,8 +367,10 @@ int machine_commit (struct machine *machine)
 /* A site without nodes only sets defaults, and those are this run's own. */
 static int describes_graph (struct source *source)
 {
-    if (source->files.count > 0 || source->format || source->hosts
-        || source->cluster || source->chunk || source->types)
+    struct source others = *source;
+
+    others.config = NULL;
+    if (source_given (&others))
         return 1;
     if (!source->config)
         return 0;
@@ -429,6 +439,7 @@ struct machine *machine_open (const char *path, struct source *source)
     machine->source = source;
     if (host_load (&machine->host) < 0 || open_state (machine, path) < 0
         || presence_open (&machine->presence, machine->path) < 0
+        || presence_refuse_nesting (&machine->presence) < 0
         || enrol (machine) < 0) {
         machine_close (machine);
         return NULL;

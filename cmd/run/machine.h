@@ -67,7 +67,7 @@ int machine_set_waiting (struct machine *machine, bool waiting);
 int machine_lease (struct machine *machine);
 
 /* For those who book without waiting in line: fail if the state, which is in a
- * transaction, is leased, since what seems free may then be in use.
+ * transaction, is leased to a living run, since what seems free may be in use.
  */
 int machine_refuse_leased (struct state *state);
 

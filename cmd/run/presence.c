@@ -18,19 +18,6 @@ enum {
     LOWEST_FD = 20 /* above those that scripts redirect */
 };
 
-/* The inner run could use only the outer one's CPUs, and would wait for them
- * for ever.
- */
-static int refuse_nesting (const char *path)
-{
-    const char *outer = getenv (WITHIN_VARIABLE);
-
-    if (outer && strcmp (outer, path) == 0)
-        return fail ("this is within another 'mortise run'; to divide up what "
-                     "that holds, give a --state of its own");
-    return setenv (WITHIN_VARIABLE, path, 1) < 0 ? fail_nomem () : 0;
-}
-
 /* Commands are meant to inherit it. */
 static int open_lock (const char *path)
 {
@@ -57,7 +44,7 @@ int presence_open (struct presence *presence, const char *state)
     free (real);
     if (length < 0)
         return fail_nomem ();
-    if (refuse_nesting (path) < 0 || (fd = open_lock (path)) < 0) {
+    if ((fd = open_lock (path)) < 0) {
         free (path);
         return -1;
     }
@@ -73,6 +60,19 @@ void presence_close (struct presence *presence)
     if (presence->watch >= 0)
         close (presence->watch);
     free (presence->path);
+}
+
+/* The inner run could use only the outer one's CPUs, and would wait for them
+ * for ever.
+ */
+int presence_refuse_nesting (const struct presence *presence)
+{
+    const char *outer = getenv (WITHIN_VARIABLE);
+
+    if (outer && strcmp (outer, presence->path) == 0)
+        return fail ("this is within another 'mortise run'; to divide up what "
+                     "that holds, give a --state of its own");
+    return setenv (WITHIN_VARIABLE, presence->path, 1) < 0 ? fail_nomem () : 0;
 }
 
 int presence_announce (struct presence *presence, int64_t run)

@@ -17,9 +17,14 @@ struct presence {
     int watch;
 };
 
-/* The state must exist. Fails if we were started by one of its jobs. */
+/* The state must exist. */
 int presence_open (struct presence *presence, const char *state);
 void presence_close (struct presence *presence);
+
+/* Fail if we were started by a run of this state; and see that any run which
+ * we start can tell the same.
+ */
+int presence_refuse_nesting (const struct presence *presence);
 
 int presence_announce (struct presence *presence, int64_t run);
 

@@ -92,7 +92,8 @@ static mortise_placement_t *transfer (const mortise_placement_t *placement,
     }
     copy = mortise_placement_read (
         to, text, strlen (text), mortise_placement_start (placement),
-        mortise_placement_duration (placement), false, &error);
+        mortise_placement_duration (placement),
+        mortise_placement_reserved (placement), &error);
     if (!copy)
         report ("%s", error.text);
     free (text);
@@ -166,8 +167,8 @@ static int mirror_status (const mortise_graph_t *shared,
     return mortise_matcher_set_up (lease->matcher, vertex, up);
 }
 
-/* Make our matcher say what others hold, and what memory our control group has
- * left.
+/* Make our matcher say what others hold or have reserved, and what memory our
+ * control group has left.
  */
 static int mirror (struct lease *lease)
 {
