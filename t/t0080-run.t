@@ -24,6 +24,8 @@ test_expect_success 'statuses are as a shell gives them' '
 
 test_expect_success 'mistakes are refused' '
     rejects "no command" run &&
+    rejects "put .--. between .* .echo." run echo --time 5 &&
+    rejects "put .--. between" run echo a -- b &&
     rejects "--cores" run --cores many -- true &&
     rejects "--time" run --time soon -- true &&
     rejects "--key" run --key "" -- true &&
@@ -55,6 +57,11 @@ test_expect_success 'a job is listed while it runs, with 256MiB for a core' '
     json_is ".slots[0].amounts | .core, .memory" "1 268435456" &&
     exits 0 jobs --state own.db -F json &&
     test ! -s out
+'
+
+test_expect_success 'a job is listed with its time limit' '
+    exits 0 run --state own.db --time 1h -- mortise jobs --state own.db -F json &&
+    json_is .duration 3600
 '
 
 test_expect_success 'a site file changes the defaults' '
@@ -135,6 +142,21 @@ test_expect_success 'a key gives later runs its peak, plus a margin' '
     test "$(memory --key other)" = 256
 '
 
+test_expect_success 'a record never asks for more than can be had' '
+    exits 0 run --state tight.db --cluster "node/[core;memory=64MiB]" \
+        --chunk 4MiB --memory 4MiB --key big -- \
+        dd if=/dev/zero of=/dev/null bs=60M count=1 &&
+    exits 3 run --state tight.db --key big --cores 2 -- true &&
+    grep "never fit: .*core" err &&
+    exits 0 run --state tight.db --key big -- \
+        mortise jobs --state tight.db -F json &&
+    json_is ".slots[0].amounts.memory / 1048576" 64 &&
+    for _ in 1 2; do
+        echo true | exits 0 run --state bare.db --cluster node/core \
+            --key any --tasks - || return 1
+    done
+'
+
 test_expect_success 'records are kept apart from the state of this boot' '
     exits 0 run --key brief -- true &&
     test -s records/mortise/history-*.db
@@ -192,6 +214,7 @@ test_expect_success 'GPUs that were hidden from mortise stay hidden' '
     (
         export CUDA_VISIBLE_DEVICES=1 &&
         sees nvidia.xml "1 [1] []" --gpus 1 &&
+        sees nvidia.xml "4 [1] []" --exclusive &&
         export HWLOC_XMLFILE=nvidia.xml &&
         exits 3 run --gpus 2 -- true
     )

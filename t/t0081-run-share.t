@@ -31,6 +31,14 @@ test_expect_success TWO_CORES 'runs started on different CPUs share a state' '
     finish a b
 '
 
+test_expect_success TWO_CORES 'threads are as many as the cores that it is on' '
+    test "$(mortise run --cores 2 -- printenv OMP_NUM_THREADS)" = 2 &&
+    test "$(taskset -c "$first,$second" \
+        mortise run --burst -- printenv OMP_NUM_THREADS)" = 2 &&
+    test "$(taskset -c "$first" \
+        mortise run --exclusive -- printenv OMP_NUM_THREADS)" = 1
+'
+
 # Some containers allow less than the machine has.
 if mortise run --memory "$most" -- true 2>/dev/null; then
     test_set_prereq MOST_MEMORY

@@ -35,26 +35,6 @@ static int note_share (const struct stored_job *job, void *arg)
     return 0;
 }
 
-static int look_at (struct choice *choice,
-                    const mortise_graph_t *graph,
-                    mortise_vertex_t core)
-{
-    hwloc_bitmap_zero (choice->core);
-    return host_core_cpus (graph, core, choice->core);
-}
-
-static int count_own (const mortise_graph_t *graph,
-                      mortise_vertex_t core,
-                      void *arg)
-{
-    struct choice *choice = arg;
-
-    if (look_at (choice, graph, core) < 0)
-        return -1;
-    choice->count += hwloc_bitmap_intersects (choice->core, choice->own);
-    return 0;
-}
-
 static int borrow_core (const mortise_graph_t *graph,
                         mortise_vertex_t core,
                         void *arg)
@@ -64,7 +44,8 @@ static int borrow_core (const mortise_graph_t *graph,
     if (choice->count + 1 > choice->share + ROUNDING
         || mortise_matcher_available (choice->matcher, core, "core") < 1)
         return 0;
-    if (look_at (choice, graph, core) < 0)
+    hwloc_bitmap_zero (choice->core);
+    if (host_core_cpus (graph, core, choice->core) < 0)
         return -1;
     if (!hwloc_bitmap_intersects (choice->core, choice->among)
         || hwloc_bitmap_intersects (choice->core, choice->taken)
@@ -76,12 +57,13 @@ static int borrow_core (const mortise_graph_t *graph,
     return 0;
 }
 
-static int each_core (struct choice *choice, mortise_visit_f visit)
+static int borrow_among (struct choice *choice, hwloc_const_bitmap_t cpus)
 {
     const mortise_graph_t *graph = mortise_matcher_graph (choice->matcher);
 
+    choice->among = cpus;
     return mortise_graph_walk (graph, mortise_graph_root (graph, NULL), "core",
-                               visit, choice);
+                               borrow_core, choice);
 }
 
 /* The cores that it is on already come first, to spare their caches. */
@@ -92,14 +74,13 @@ static int choose (struct choice *choice,
 {
     if (state_jobs (machine_state (machine), id, note_share, choice) < 0
         || machine_borrowed (machine, choice->taken) < 0
-        || !(choice->matcher = machine_matcher (machine))
-        || each_core (choice, count_own) < 0)
+        || !(choice->matcher = machine_matcher (machine)))
         return -1;
-    choice->among = burst->cores.cpus;
-    if (each_core (choice, borrow_core) < 0)
+    choice->count =
+        host_count_cores (mortise_matcher_graph (choice->matcher), choice->own);
+    if (choice->count < 0 || borrow_among (choice, burst->cpus) < 0)
         return -1;
-    choice->among = machine_host (machine)->cpus;
-    return each_core (choice, borrow_core);
+    return borrow_among (choice, machine_host (machine)->cpus);
 }
 
 struct move {
@@ -137,11 +118,10 @@ static int adopt (struct burst *burst,
     if (hwloc_bitmap_or (choice->own, choice->own, choice->borrowed) < 0
         || hwloc_bitmap_and (choice->own, choice->own, host->cpus) < 0)
         return fail_nomem ();
-    if (hwloc_bitmap_isequal (choice->own, burst->cores.cpus))
+    if (hwloc_bitmap_isequal (choice->own, burst->cpus))
         return 0;
-    if (hwloc_bitmap_copy (burst->cores.cpus, choice->own) < 0)
+    if (hwloc_bitmap_copy (burst->cpus, choice->own) < 0)
         return fail_nomem ();
-    burst->cores.count = choice->count;
     for (int pass = 0; move.moved && pass < REBIND_PASSES; pass++) {
         move.moved = false;
         if (family_each (move_process, &move) < 0)
@@ -163,10 +143,10 @@ int burst_update (struct burst *burst,
     };
     int result = -1;
 
-    if (!burst->cores.cpus)
-        burst->cores.cpus = hwloc_bitmap_alloc ();
+    if (!burst->cpus)
+        burst->cpus = hwloc_bitmap_alloc ();
     if (!choice.own || !choice.taken || !choice.borrowed || !choice.core
-        || !burst->cores.cpus)
+        || !burst->cpus)
         fail_nomem ();
     else if (host_devices (placement, MORTISE_DEVICE_CPU, choice.own) == 0
              && machine_begin (machine) == 0
@@ -183,5 +163,5 @@ int burst_update (struct burst *burst,
 
 void burst_free (struct burst *burst)
 {
-    hwloc_bitmap_free (burst->cores.cpus);
+    hwloc_bitmap_free (burst->cpus);
 }

@@ -7,7 +7,7 @@
 
 /* Starts zeroed. */
 struct burst {
-    struct cores cores; /* the job's own, and those that it has borrowed */
+    hwloc_bitmap_t cpus; /* the job's own, and those that it has borrowed */
 };
 
 /* Work out what the job may use now, tell the other runs, and move all the

@@ -14,6 +14,7 @@
 
 #include "cmd/report.h"
 #include "cmd/run/environment.h"
+#include "util/quantity.h"
 
 struct launch {
     const struct child *child;
@@ -30,10 +31,26 @@ struct launch {
     volatile int cause;
 };
 
+/* A job that holds the whole machine may be bound to only a part of it. */
+static int count_threads (const struct launch *launch)
+{
+    const struct child *child = launch->child;
+    int64_t milli = (int64_t)(host_amount (child->placement, "core") * MILLI);
+    int held = (int)((milli + MILLI - 1) / MILLI);
+    int bound;
+
+    if (held <= 1 && !child->cpus)
+        return 1;
+    bound = host_count_cores (mortise_placement_graph (child->placement),
+                              launch->cpus);
+    return child->cpus || bound < held ? bound : held;
+}
+
 static int prepare (struct launch *launch)
 {
     const struct child *child = launch->child;
     const struct host *host = launch->host;
+    int threads;
 
     if (!(launch->cpus = hwloc_bitmap_alloc ())
         || !(launch->nodes = hwloc_bitmap_alloc ()))
@@ -43,14 +60,15 @@ static int prepare (struct launch *launch)
                < 0)
         return -1;
     if (hwloc_bitmap_and (launch->cpus,
-                          child->cores ? child->cores->cpus : launch->cpus,
-                          host->cpus)
+                          child->cpus ? child->cpus : launch->cpus, host->cpus)
             < 0
         || hwloc_bitmap_and (launch->nodes, launch->nodes, host->nodes) < 0)
         return fail_nomem ();
     launch->limit_bytes = mortise_placement_limit (child->placement, "memory")
                           * host_slots (child->placement);
-    return environment_make (&launch->environment, child);
+    if ((threads = count_threads (launch)) < 0)
+        return -1;
+    return environment_make (&launch->environment, child->placement, threads);
 }
 
 /* Memory is bound loosely, so that a full domain spills over instead of killing

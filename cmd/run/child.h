@@ -22,14 +22,12 @@ struct child {
      * may be of any graph whose vertices have this machine's properties.
      */
     const mortise_placement_t *placement;
-    /* Further "NAME=value", ended by NULL; or NULL. */
-    const char *const *variables;
     /* Its standard input, output and error; 0 leaves one as ours is. */
     int streams[3];
     /* Lead a process group, which kill (-pid, ...) reaches. */
     bool own_group;
-    /* With these, run there in place of the placement's own; or NULL. */
-    const struct cores *cores;
+    /* CPUs to run on in place of the placement's own; or NULL. */
+    hwloc_const_bitmap_t cpus;
 };
 
 /* Returns the pid. It does not copy this process, so it costs about what

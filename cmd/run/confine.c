@@ -4,7 +4,6 @@
 
 #include <mortise/mortise.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cmd/report.h"
 #include "util/digits.h"
@@ -51,30 +50,13 @@ static int confine_chunk (const mortise_graph_t *graph,
     return mark_down (within->matcher, chunk);
 }
 
-/* As for the runtimes, the list ends at whatever is not a number. */
-static bool lists (const char *list, int64_t index)
-{
-    int64_t number;
-
-    while ((number = digits_read (&list)) >= 0) {
-        if (number == index)
-            return true;
-        list += strspn (list, ", ");
-    }
-    return false;
-}
-
 static int confine_gpu (const mortise_graph_t *graph,
                         mortise_vertex_t gpu,
                         void *arg)
 {
     struct confinement *within = arg;
-    const char *variable = host_gpu_variable (graph, gpu);
-    const char *list = variable ? getenv (variable) : NULL;
 
-    if (!list || lists (list, host_gpu_index (graph, gpu)))
-        return 0;
-    return mark_down (within->matcher, gpu);
+    return host_gpu_visible (graph, gpu) ? 0 : mark_down (within->matcher, gpu);
 }
 
 static int count_node (const mortise_graph_t *graph,

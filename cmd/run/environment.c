@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "cmd/report.h"
+#include "cmd/run/host.h"
 #include "util/idset.h"
-#include "util/quantity.h"
 #include "util/text.h"
 
 /* The GPUs of a placement, listed for each vendor's runtime. */
@@ -40,12 +40,6 @@ static int append (struct environment *environment, const char *variable)
     return 0;
 }
 
-static int set (struct environment *environment, const char *variable)
-{
-    unset (environment, variable);
-    return append (environment, variable);
-}
-
 /* Ends the text's life. */
 static int set_text (struct environment *environment, struct text *text)
 {
@@ -56,7 +50,8 @@ static int set_text (struct environment *environment, struct text *text)
         return -1;
     }
     environment->made.at[environment->made.count++] = variable;
-    return set (environment, variable);
+    unset (environment, variable);
+    return append (environment, variable);
 }
 
 /* The runtimes understand no ranges. */
@@ -75,20 +70,16 @@ static int set_list (struct environment *environment,
     return set_text (environment, &text);
 }
 
-static int set_threads (struct environment *environment,
-                        const struct child *child)
+static int set_threads (struct environment *environment, int count)
 {
-    int64_t milli = (int64_t)(host_amount (child->placement, "core") * MILLI);
-    int64_t count = (milli + MILLI - 1) / MILLI;
     struct text text = {0};
 
-    if (child->cores)
-        count = child->cores->count;
     text_put (&text, "OMP_NUM_THREADS=");
     text_int (&text, count > 0 ? count : 1);
     return set_text (environment, &text);
 }
 
+/* A job that holds the whole machine holds its hidden GPUs too. */
 static int list_gpu (const mortise_graph_t *graph,
                      mortise_vertex_t gpu,
                      void *arg)
@@ -97,7 +88,7 @@ static int list_gpu (const mortise_graph_t *graph,
     const char *variable = host_gpu_variable (graph, gpu);
     int64_t index = host_gpu_index (graph, gpu);
 
-    if (!variable || index < 0
+    if (!variable || index < 0 || !host_gpu_visible (graph, gpu)
         || !ids_has (&gpus->held, mortise_vertex_id (graph, gpu)))
         return 0;
     return ids_add (strcmp (variable, HOST_CUDA_GPUS) == 0 ? &gpus->cuda
@@ -160,29 +151,27 @@ static int set_gpus (struct environment *environment,
 }
 
 static int fill (struct environment *environment,
-                 const struct child *child,
+                 const mortise_placement_t *placement,
+                 int threads,
                  struct gpus *gpus)
 {
     for (char **at = environ; at && *at; at++)
         if (append (environment, *at) < 0)
             return -1;
-    for (const char *const *at = child->variables; at && *at; at++)
-        if (set (environment, *at) < 0)
-            return -1;
-    if (set_threads (environment, child) < 0
-        || find_gpus (gpus, child->placement) < 0
-        || set_gpus (environment, gpus,
-                     mortise_placement_graph (child->placement))
+    if (set_threads (environment, threads) < 0
+        || find_gpus (gpus, placement) < 0
+        || set_gpus (environment, gpus, mortise_placement_graph (placement))
                < 0)
         return -1;
     return append (environment, NULL);
 }
 
 int environment_make (struct environment *environment,
-                      const struct child *child)
+                      const mortise_placement_t *placement,
+                      int threads)
 {
     struct gpus gpus = {0};
-    int result = fill (environment, child, &gpus);
+    int result = fill (environment, placement, threads, &gpus);
 
     ids_free (&gpus.held);
     ids_free (&gpus.cuda);

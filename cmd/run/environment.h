@@ -3,7 +3,8 @@
 #ifndef CMD_RUN_ENVIRONMENT_H
 #define CMD_RUN_ENVIRONMENT_H
 
-#include "cmd/run/child.h"
+#include <mortise/base.h>
+
 #include "util/array.h"
 
 /* Starts zeroed. */
@@ -12,9 +13,10 @@ struct environment {
     ARRAY (char *) made;            /* those of them that it owns */
 };
 
-/* Ours, with the child's variables, OMP_NUM_THREADS, and those for GPUs. */
+/* Ours, with OMP_NUM_THREADS and the variables for the placement's GPUs. */
 int environment_make (struct environment *environment,
-                      const struct child *child);
+                      const mortise_placement_t *placement,
+                      int threads);
 void environment_free (struct environment *environment);
 
 #endif

@@ -58,9 +58,20 @@ int history_record (struct history *history,
     return rows < 0 ? -1 : 0;
 }
 
+int history_begin (struct history *history)
+{
+    if (history_open (history) < 0)
+        return -1;
+    return db_script (history->db, "BEGIN IMMEDIATE");
+}
+
+int history_commit (struct history *history)
+{
+    return db_script (history->db, "COMMIT");
+}
+
 void history_close (struct history *history)
 {
-    if (history->db)
-        db_close (history->db);
+    db_close (history->db);
     free (history->path);
 }

@@ -18,7 +18,7 @@ struct history {
     struct db *db;
 };
 
-/* Returns 1, or 0 if the key is new. Call neither of these in a transaction of
+/* Returns 1, or 0 if the key is new. Call none of these in a transaction of
  * the machine's, nor before machine_open().
  */
 int history_find (struct history *history,
@@ -26,12 +26,18 @@ int history_find (struct history *history,
                   struct usage *usage);
 
 /* A success replaces the record. A failure may have been cut short, so it can
- * only raise the peak. Each call writes to the disk.
+ * only raise the peak.
  */
 int history_record (struct history *history,
                     const char *key,
                     const struct usage *usage,
                     bool succeeded);
+
+/* Records made between these are written to the disk together, and not each by
+ * itself. After a failure, close the history.
+ */
+int history_begin (struct history *history);
+int history_commit (struct history *history);
 
 void history_close (struct history *history);
 

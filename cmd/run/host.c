@@ -240,6 +240,38 @@ int host_core_cpus (const mortise_graph_t *graph,
     return host_add_list (set, list ? list : id);
 }
 
+struct tally {
+    hwloc_const_bitmap_t cpus;
+    hwloc_bitmap_t core;
+    int count;
+};
+
+static int count_core (const mortise_graph_t *graph,
+                       mortise_vertex_t core,
+                       void *arg)
+{
+    struct tally *tally = arg;
+
+    hwloc_bitmap_zero (tally->core);
+    if (host_core_cpus (graph, core, tally->core) < 0)
+        return -1;
+    tally->count += hwloc_bitmap_intersects (tally->core, tally->cpus);
+    return 0;
+}
+
+int host_count_cores (const mortise_graph_t *graph, hwloc_const_bitmap_t cpus)
+{
+    struct tally tally = {cpus, hwloc_bitmap_alloc (), 0};
+    int result;
+
+    if (!tally.core)
+        return fail_nomem ();
+    result = mortise_graph_walk (graph, mortise_graph_root (graph, NULL),
+                                 "core", count_core, &tally);
+    hwloc_bitmap_free (tally.core);
+    return result < 0 ? -1 : tally.count;
+}
+
 const char *host_gpu_variable (const mortise_graph_t *graph,
                                mortise_vertex_t gpu)
 {
@@ -255,6 +287,23 @@ int64_t host_gpu_index (const mortise_graph_t *graph, mortise_vertex_t gpu)
     const char *index = mortise_vertex_property (graph, gpu, "vendor_index");
 
     return index ? digits_read (&index) : mortise_vertex_id (graph, gpu);
+}
+
+/* As for the runtimes, the list ends at whatever is not a number. */
+bool host_gpu_visible (const mortise_graph_t *graph, mortise_vertex_t gpu)
+{
+    const char *variable = host_gpu_variable (graph, gpu);
+    const char *list = variable ? getenv (variable) : NULL;
+    int64_t number;
+
+    if (!list)
+        return true;
+    while ((number = digits_read (&list)) >= 0) {
+        if (number == host_gpu_index (graph, gpu))
+            return true;
+        list += strspn (list, ", ");
+    }
+    return false;
 }
 
 double host_amount (const mortise_placement_t *placement, const char *type)

@@ -18,12 +18,6 @@ struct host {
 /* The property of a discovered node that says how its GPUs were numbered. */
 #define HOST_GPU_ORDER "cuda_device_order"
 
-/* Some cores, and the OS's numbers for their threads. */
-struct cores {
-    hwloc_bitmap_t cpus;
-    int count;
-};
-
 /* Call host_free() even if this fails. */
 int host_load (struct host *host);
 void host_free (struct host *host);
@@ -49,12 +43,18 @@ int host_core_cpus (const mortise_graph_t *graph,
                     mortise_vertex_t core,
                     hwloc_bitmap_t set);
 
+/* How many of the graph's cores have any of these CPUs. */
+int host_count_cores (const mortise_graph_t *graph, hwloc_const_bitmap_t cpus);
+
 /* The variable that lists which GPUs of this one's vendor may be used, or NULL;
  * and this one's number there.
  */
 const char *host_gpu_variable (const mortise_graph_t *graph,
                                mortise_vertex_t gpu);
 int64_t host_gpu_index (const mortise_graph_t *graph, mortise_vertex_t gpu);
+
+/* Whether that variable, as we were given it, lets this one be used. */
+bool host_gpu_visible (const mortise_graph_t *graph, mortise_vertex_t gpu);
 
 #define HOST_CUDA_GPUS "CUDA_VISIBLE_DEVICES"
 #define HOST_ROCR_GPUS "ROCR_VISIBLE_DEVICES"

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <mortise/jobspec.h>
+#include <mortise/mortise.h>
 
 #include "util/digits.h"
 #include "util/error.h"
@@ -63,12 +63,11 @@ static int read_options (const struct job *job,
 }
 
 mortise_jobspec_t *job_request (const struct job *job,
-                                const struct usage *past,
                                 double *seconds,
                                 mortise_error_t *error)
 {
     struct flags flags = job->flags;
-    int64_t bytes = past ? learned_bytes (&flags, past->peak_bytes) : 0;
+    int64_t bytes = learned_bytes (&flags, job->past.peak_bytes);
     mortise_jobspec_t *spec;
     char memory[32];
 
@@ -78,12 +77,58 @@ mortise_jobspec_t *job_request (const struct job *job,
         snprintf (memory, sizeof (memory), "%" PRId64 "B", bytes);
         flags.words[FLAG_MEMORY] = memory;
     }
-    spec = flags_jobspec (&flags, error);
-    if (spec && job->exclusive
-        && mortise_jobspec_set_exclusive (spec, true) < 0) {
-        error_nomem (error);
+    if (!(spec = flags_jobspec (&flags, error)))
+        return NULL;
+    mortise_jobspec_set_exclusive (spec, job->exclusive);
+    if (mortise_jobspec_set_duration (spec, *seconds > 0 ? *seconds
+                                                         : job->past.seconds)
+        < 0) {
+        error_set (error, EINVAL, "--key: the recorded time is not valid");
         mortise_jobspec_destroy (spec);
         return NULL;
     }
     return spec;
+}
+
+static bool fits (const struct job *job, mortise_matcher_t *empty)
+{
+    int flags = MORTISE_MATCH_UNBOOKED | MORTISE_MATCH_UNEXPLAINED;
+    double seconds;
+    mortise_jobspec_t *spec = job_request (job, &seconds, NULL);
+    mortise_placement_t *placement =
+        spec ? mortise_match (empty, spec, 0, flags, NULL) : NULL;
+    bool found = placement != NULL;
+
+    mortise_placement_destroy (placement);
+    mortise_jobspec_destroy (spec);
+    return found;
+}
+
+/* Chunks, slots and the policy all bear on the most that fits, so it is sought
+ * by bisection. If nothing does, the peak ends as 0, which asks for nothing.
+ */
+static void lower_peak (struct job *job, mortise_matcher_t *empty)
+{
+    int64_t low = 0;
+    int64_t high = job->past.peak_bytes;
+
+    while (high - low > MIB) {
+        job->past.peak_bytes = low + (high - low) / 2;
+        if (fits (job, empty))
+            low = job->past.peak_bytes;
+        else
+            high = job->past.peak_bytes;
+    }
+    job->past.peak_bytes = low;
+}
+
+int job_recall (struct job *job,
+                struct history *history,
+                mortise_matcher_t *empty)
+{
+    int found = history_find (history, job->key, &job->past);
+
+    if (found > 0 && !fits (job, empty))
+        lower_peak (job, empty);
+    return found < 0 ? -1 : 0;
 }

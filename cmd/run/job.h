@@ -8,23 +8,30 @@
 #include "cmd/flags.h"
 #include "cmd/run/history.h"
 
-/* Starts zeroed. flag_options fills 'flags', and job_options the rest. */
+/* Starts zeroed. flag_options fills 'flags', and job_options the options. */
 struct job {
     struct flags flags;
     const char *time;
     const char *key;
     bool exclusive;
+    struct usage past; /* the key's record, or zero */
 };
 
 extern const struct option_spec job_options[];
 
-/* The request, of unlimited duration, and in 'seconds' the time limit or 0.
- * 'past' is the key's record, or NULL; it supplies the memory if no flag does.
- * Nothing is printed.
+/* The request, and in 'seconds' the time limit or 0. Its duration is only an
+ * estimate: that limit, or else the recorded time. The record also supplies the
+ * memory if no flag does. Nothing is printed.
  */
 mortise_jobspec_t *job_request (const struct job *job,
-                                const struct usage *past,
                                 double *seconds,
                                 mortise_error_t *error);
+
+/* Look up the job's key, and fill 'past'. The peak is lowered if need be, so
+ * that it never keeps the job from fitting in 'empty', from machine_empty().
+ */
+int job_recall (struct job *job,
+                struct history *history,
+                mortise_matcher_t *empty);
 
 #endif

@@ -33,27 +33,38 @@ static const struct option_spec run_options[] = {
     {0},
 };
 
-static int make_request (struct run *run, const struct usage *past)
+static int make_request (struct run *run)
 {
     mortise_error_t error;
 
     mortise_jobspec_destroy (run->spec);
-    run->spec =
-        job_request (&run->job, past, &run->command.limit_seconds, &error);
+    run->spec = job_request (&run->job, &run->command.limit_seconds, &error);
     return run->spec ? 0 : fail ("%s", error.text);
 }
 
 static int recall (struct run *run)
 {
-    struct usage past;
-    int found;
+    mortise_matcher_t *empty = machine_empty (run->machine);
+    int rc;
 
-    if (!run->job.key)
-        return 0;
     run->history.state = run->state;
     run->command.measured = true;
-    found = history_find (&run->history, run->job.key, &past);
-    return found > 0 ? make_request (run, &past) : found;
+    rc = empty ? job_recall (&run->job, &run->history, empty) : -1;
+    mortise_matcher_destroy (empty);
+    return rc < 0 ? -1 : make_request (run);
+}
+
+/* Options may follow operands, so without "--" some of a command's own could
+ * be taken for ours.
+ */
+static int check_command (const struct words *words, int argc, char **argv)
+{
+    if (words->count == 0)
+        return fail ("no command; try 'mortise run --cores 2 -- COMMAND'");
+    if (words->at[0] != argv[(size_t)argc - words->count])
+        return fail ("put '--' between the options and the command, '%.80s'",
+                     words->at[0]);
+    return 0;
 }
 
 /* The request is made once before any file is touched, to find mistakes. */
@@ -61,26 +72,24 @@ static int prepare (struct run *run)
 {
     if (run->tasks.output)
         return fail ("--output goes only with --tasks");
-    if (run->words.count == 0)
-        return fail ("no command; try 'mortise run --cores 2 -- COMMAND'");
     if (array_reserve (&run->words, 1) < 0)
         return fail_nomem ();
     run->words.at[run->words.count] = NULL;
     run->command.argv = run->words.at;
-    if (make_request (run, NULL) < 0 || keeper_start (&run->keeper) < 0
+    if (make_request (run) < 0 || keeper_start (&run->keeper) < 0
         || !(run->machine = machine_open (run->state, &run->source)))
         return -1;
-    return recall (run);
+    return run->job.key ? recall (run) : 0;
 }
 
 /* A record that cannot be written is reported, but the command's status stands.
  */
-static int run_one (struct run *run)
+static int run_one (struct run *run, int argc, char **argv)
 {
     struct supervised *command = &run->command;
     int status;
 
-    if (prepare (run) < 0)
+    if (check_command (&run->words, argc, argv) < 0 || prepare (run) < 0)
         return STATUS_INVALID;
     status = machine_acquire (run->machine, &run->keeper, run->spec,
                               &command->id, &command->placement);
@@ -131,8 +140,8 @@ static enum status run (int argc, char **argv)
     enum status status;
 
     if (options_parse (&run_command, groups, argc, argv, &run.words, &status))
-        status =
-            (enum status) (run.tasks.file ? run_many (&run) : run_one (&run));
+        status = (enum status) (run.tasks.file ? run_many (&run)
+                                               : run_one (&run, argc, argv));
     run_free (&run);
     return status;
 }

@@ -120,17 +120,15 @@ static bool step (struct vigil *vigil)
 static int start (struct vigil *vigil)
 {
     const struct supervised *command = vigil->command;
-    struct child child = {
-        .argv = command->argv,
-        .placement = command->placement,
-        .cores = command->burst ? &vigil->burst.cores : NULL,
-    };
+    struct child child = {.argv = command->argv,
+                          .placement = command->placement};
     int signo;
 
     if (update_burst (vigil) < 0)
         return STATUS_INVALID;
     if ((signo = keeper_wait (vigil->keeper, -1, 0)))
         return KEEPER_SIGNALED + signo;
+    child.cpus = vigil->burst.cpus;
     vigil->started = clock_now ();
     if (command->limit_seconds > 0)
         vigil->deadline = vigil->started + command->limit_seconds;

@@ -69,33 +69,12 @@ static int parse_flags (struct job *job,
     return 0;
 }
 
-/* Its duration is the queue's estimate: the recorded time, or the limit. */
-static mortise_jobspec_t *kind_request (const struct task_kind *kind,
-                                        double *limit,
-                                        mortise_error_t *error)
-{
-    const struct usage *past =
-        kind->key && kind->key->known ? &kind->key->past : NULL;
-    mortise_jobspec_t *spec = job_request (&kind->job, past, limit, error);
-
-    if (!spec)
-        return NULL;
-    if (mortise_jobspec_set_duration (spec, *limit > 0 || !past ? *limit
-                                                                : past->seconds)
-        < 0) {
-        error_set (error, errno, "its time is too long");
-        mortise_jobspec_destroy (spec);
-        return NULL;
-    }
-    return spec;
-}
-
 static int make_example (const struct plan *plan, struct task_kind *kind)
 {
     mortise_error_t error;
 
     mortise_jobspec_destroy (kind->spec);
-    kind->spec = kind_request (kind, &kind->limit_seconds, &error);
+    kind->spec = job_request (&kind->job, &kind->limit_seconds, &error);
     return kind->spec ? 0 : fail_in_kind (plan, kind, error.text);
 }
 
@@ -156,7 +135,7 @@ static int check_defaults (const struct job *defaults)
 {
     mortise_error_t error;
     double limit;
-    mortise_jobspec_t *spec = job_request (defaults, NULL, &limit, &error);
+    mortise_jobspec_t *spec = job_request (defaults, &limit, &error);
 
     if (!spec)
         return fail ("%s", error.text);
@@ -188,25 +167,27 @@ void plan_free (struct plan *plan)
     task_file_free (&plan->file);
 }
 
-int plan_recall (struct plan *plan, struct history *history)
+int plan_recall (struct plan *plan,
+                 struct history *history,
+                 mortise_matcher_t *empty)
 {
-    for (size_t i = 0; i < plan->keys.count; i++) {
-        struct task_key *key = &plan->keys.at[i];
-        int found = history_find (history, key->name, &key->past);
+    for (size_t i = 0; i < plan->kinds.count; i++) {
+        struct task_kind *kind = &plan->kinds.at[i];
 
-        if (found < 0)
+        if (kind->key
+            && (job_recall (&kind->job, history, empty) < 0
+                || make_example (plan, kind) < 0))
             return -1;
-        key->known = found;
     }
-    for (size_t i = 0; i < plan->kinds.count; i++)
-        if (plan->kinds.at[i].key
-            && make_example (plan, &plan->kinds.at[i]) < 0)
-            return -1;
     return 0;
 }
 
 int plan_record (const struct plan *plan, struct history *history)
 {
+    if (plan->keys.count == 0)
+        return 0;
+    if (history_begin (history) < 0)
+        return -1;
     for (size_t i = 0; i < plan->keys.count; i++) {
         const struct task_key *key = &plan->keys.at[i];
 
@@ -215,7 +196,7 @@ int plan_record (const struct plan *plan, struct history *history)
                    < 0)
             return -1;
     }
-    return 0;
+    return history_commit (history);
 }
 
 static enum status check_kind (const struct plan *plan,
@@ -262,7 +243,7 @@ int plan_submit (const struct plan *plan, mortise_queue_t *queue)
         const struct task_kind *kind = plan->tasks.at[id].kind;
         mortise_error_t error;
         double limit;
-        mortise_jobspec_t *spec = kind_request (kind, &limit, &error);
+        mortise_jobspec_t *spec = job_request (&kind->job, &limit, &error);
 
         if (!spec
             || mortise_queue_submit (queue, id, NULL, spec, 0, 0, &error) < 0) {

@@ -9,11 +9,9 @@
 #include "cmd/run/tasks-file.h"
 #include "cmd/run/tasks-output.h"
 
-/* What is known of a key, and what this run's tasks add to that. */
+/* What this run's tasks have shown of a key. */
 struct task_key {
     const char *name;
-    bool known;
-    struct usage past;
     bool succeeded; /* some task has */
     struct usage seen;
 };
@@ -56,8 +54,10 @@ struct plan {
 int plan_read (struct plan *plan, const char *path, const struct job *defaults);
 void plan_free (struct plan *plan);
 
-/* Look the keys up before making requests, and record them after the run. */
-int plan_recall (struct plan *plan, struct history *history);
+/* Look the keys up, as job_recall() does, and record them after the run. */
+int plan_recall (struct plan *plan,
+                 struct history *history,
+                 mortise_matcher_t *empty);
 int plan_record (const struct plan *plan, struct history *history);
 
 /* Report every kind of task that would not fit even if nothing else ran. */

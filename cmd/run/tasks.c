@@ -230,7 +230,7 @@ static enum status prepare (struct ensemble *all,
     if (keeper_start (&all->keeper) < 0
         || !(all->machine = machine_open (all->history.state, source))
         || !(all->matcher = machine_empty (all->machine))
-        || plan_recall (&all->plan, &all->history) < 0)
+        || plan_recall (&all->plan, &all->history, all->matcher) < 0)
         return STATUS_INVALID;
     if ((status = plan_check (&all->plan, all->matcher)) != STATUS_DONE)
         return status;
