@@ -143,26 +143,43 @@ static enum outcome start (struct pass *pass,
 /* Room only shrinks during a plan, so a refusal stands for the rest of it, and
  * for all jobs of the kind that would end no sooner.
  */
+static bool is_refused (const struct pass *pass, const struct waiter *waiter)
+{
+    return waiter->kind->refused_in == pass->queue->plan
+           && end_of (pass, waiter) >= waiter->kind->refused_end;
+}
+
+/* Room for the job now. If there is none, either it is refused from then on, or
+ * 'why' has a cause that waiting will not cure.
+ */
+static mortise_placement_t *find_room (const struct pass *pass,
+                                       const struct waiter *waiter,
+                                       mortise_error_t *why)
+{
+    mortise_placement_t *placement;
+
+    if (is_refused (pass, waiter))
+        return NULL;
+    placement = match (pass, waiter, MORTISE_MATCH_UNEXPLAINED, why);
+    if (!placement && (errno == EBUSY || errno == EAGAIN)) {
+        waiter->kind->refused_in = pass->queue->plan;
+        waiter->kind->refused_end = end_of (pass, waiter);
+    }
+    return placement;
+}
+
 static enum outcome try_now (struct pass *pass, struct waiter *waiter)
 {
-    struct kind *kind = waiter->kind;
-    double end = end_of (pass, waiter);
-    mortise_placement_t *placement;
-    enum outcome outcome;
     mortise_error_t why;
+    mortise_placement_t *placement = find_room (pass, waiter, &why);
+    enum outcome outcome;
 
-    if (kind->refused_in == pass->queue->plan && end >= kind->refused_end)
-        return WAITS;
-    if ((placement = match (pass, waiter, MORTISE_MATCH_UNEXPLAINED, &why))) {
-        outcome = start (pass, waiter, placement);
-        mortise_placement_destroy (placement);
-        return outcome;
-    }
-    if (errno != EBUSY && errno != EAGAIN)
-        return deny (pass->queue, waiter, &why);
-    kind->refused_in = pass->queue->plan;
-    kind->refused_end = end;
-    return WAITS;
+    if (!placement)
+        return is_refused (pass, waiter) ? WAITS
+                                         : deny (pass->queue, waiter, &why);
+    outcome = start (pass, waiter, placement);
+    mortise_placement_destroy (placement);
+    return outcome;
 }
 
 /* Book the job's earliest start and set 'promise' to it, if it has one. */
@@ -292,8 +309,42 @@ static struct lane *next_lane (const mortise_queue_t *queue)
     return best;
 }
 
+/* Whether all that the plan has yet to try in the lane are sure to wait, and
+ * have no reservations for it to take over.
+ */
+static bool rest_must_wait (const struct pass *pass, const struct lane *lane)
+{
+    struct waiter *waiter = lane->progress.closed ? NULL : lane->progress.next;
+
+    for (int64_t left = lane->rules.depth - lane->progress.tried;
+         waiter && left > 0; left--, waiter = waiter_of (waiter->turn.next)) {
+        if (waiter->reserved)
+            return false;
+        mortise_placement_destroy (find_room (pass, waiter, NULL));
+        if (!is_refused (pass, waiter))
+            return false;
+    }
+    return true;
+}
+
+/* Each reservation costs more than the last. If nobody listens for estimates,
+ * their only use is to hold back jobs that would otherwise start, so those
+ * after a lane's first are put off until there is such a job.
+ */
+static bool may_pause (const struct pass *pass, const struct lane *next)
+{
+    if (pass->queue->wait || next->progress.leaders == 0
+        || !wants_leader (next))
+        return false;
+    for (const struct lane *lane = pass->queue->lanes; lane; lane = lane->next)
+        if (!rest_must_wait (pass, lane))
+            return false;
+    return true;
+}
+
 /* Reservations allowed for the ends of jobs, so they stand unless one of those
- * came early.
+ * came early. They are also made again when one falls due, which packs them
+ * around the jobs that have started since.
  */
 static void begin_plan (mortise_queue_t *queue, double now)
 {
@@ -302,6 +353,7 @@ static void begin_plan (mortise_queue_t *queue, double now)
     queue->freed = 0;
     queue->plan++;
     queue->stale = false;
+    queue->paused = false;
     queue->due = INFINITY;
     for (struct lane *lane = queue->lanes; lane; lane = lane->next)
         lane->progress =
@@ -343,9 +395,11 @@ static int carry_on (struct pass *pass)
 
     if (queue->doubtful && deny_impossible (queue) < 0)
         return -1;
-    for (struct lane *lane; (lane = next_lane (queue));) {
+    for (struct lane *lane; !queue->paused && (lane = next_lane (queue));) {
         if (pass->now >= queue->deadline)
             lane->progress.closed = true;
+        else if (may_pause (pass, lane))
+            queue->paused = true;
         else if (try_next (pass, lane) == FAILED)
             return -1;
     }
@@ -379,7 +433,8 @@ double mortise_queue_next (const mortise_queue_t *queue)
 {
     if (queue->waiters.count == 0)
         return INFINITY;
-    if (queue->stale || queue->freed > 0 || next_lane (queue))
+    if (queue->stale || queue->freed > 0
+        || (!queue->paused && next_lane (queue)))
         return 0;
     return queue->due > queue->planned ? queue->due : INFINITY;
 }

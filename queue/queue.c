@@ -59,6 +59,7 @@ void mortise_queue_set_callbacks (mortise_queue_t *queue,
     queue->deny = deny;
     queue->wait = wait;
     queue->arg = arg;
+    queue->paused = false;
 }
 
 int mortise_queue_set_deadline (mortise_queue_t *queue, double time)
@@ -76,6 +77,7 @@ static void line_up (mortise_queue_t *queue, struct waiter *waiter)
     struct waiter *next = lane->progress.next;
     struct waiter *behind;
 
+    queue->paused = false;
     waiter->tried_in = 0;
     waiter->parked = false;
     order_insert (&lane->waiting, &waiter->turn);
@@ -112,6 +114,7 @@ static void withdraw (mortise_queue_t *queue, struct waiter *waiter)
         waiter->kind->lane->progress.tried--;
         queue->stale |= waiter->leads;
     }
+    queue->paused = false; /* another job may come within the depth */
     unreserve (queue, waiter);
     step_out (waiter);
 }

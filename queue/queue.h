@@ -105,6 +105,7 @@ struct mortise_queue {
     bool doubtful;  /* some jobs may have become impossible */
     uint64_t plan;
     bool stale;
+    bool paused;    /* the plan is unfinished, but would start no more jobs */
     double freed;   /* the latest booked end of the jobs released since; or 0 */
     double planned; /* the time of the last pass */
     double due;     /* the earliest start that the plan promises */

@@ -61,7 +61,8 @@ typedef void (*mortise_start_f) (uint64_t id,
 typedef void (*mortise_deny_f) (uint64_t id, const char *reason, void *arg);
 
 /* The job waits, and its estimated start (0 if it has none) or its reason (NULL
- * if it has none) has changed. Without this callback no reason is worked out.
+ * if it has none) has changed. Without this callback no reason is worked out,
+ * and reservations after a queue's first are made only as they are needed.
  */
 typedef void (*mortise_wait_f) (uint64_t id,
                                 double estimate,

@@ -511,17 +511,22 @@ static bool play (struct rig *rig, const struct job *jobs, int now)
     return eventful;
 }
 
-static void compare (const char *policy, uint64_t seed)
+static void draw_jobs (struct job *jobs, uint64_t seed)
 {
-    struct job jobs[JOBS];
-    struct rig rig;
-
     for (int i = 0, time = 0; i < JOBS; i++) {
         jobs[i].submitted = time += draw (&seed, 8);
         jobs[i].cores = 1 + draw (&seed, CORES >> draw (&seed, 3));
         jobs[i].duration = 1 + draw (&seed, 30);
         jobs[i].start = -1;
     }
+}
+
+static void compare (const char *policy, uint64_t seed)
+{
+    struct job jobs[JOBS];
+    struct rig rig;
+
+    draw_jobs (jobs, seed);
     rig_open (&rig, "node=4/core=4", policy);
     for (int now = 0; count (&rig, MORTISE_COUNT_STARTED) < JOBS; now++)
         if (play (&rig, jobs, now))
@@ -586,6 +591,8 @@ static void test_punctual_end_keeps_reservations (void **state)
 
     (void)state;
     rig_open (&rig, "node=4/core", "conservative");
+    mortise_queue_set (rig.queue, NULL, "reason-depth", "0", NULL);
+    mortise_queue_set_callbacks (rig.queue, NULL, NULL, note_wait, &rig);
     submit (&rig, 1, NULL, 3, 10);
     submit (&rig, 2, NULL, 1, 1);
     submit (&rig, 3, NULL, 4, 10);
@@ -597,10 +604,84 @@ static void test_punctual_end_keeps_reservations (void **state)
     rig_close (&rig);
 }
 
+static void test_unheard_reservations_are_put_off (void **state)
+{
+    struct rig rig;
+
+    (void)state;
+    rig_open (&rig, "node=4/core", "conservative");
+    submit (&rig, 1, "a", 3, 10);
+    submit (&rig, 2, "a", 3, 10);
+    submit (&rig, 3, "a", 4, 10);
+    submit (&rig, 4, "a", 4, 10);
+    assert_int_equal (schedule (&rig), 1);
+    assert_int_equal (count (&rig, MORTISE_COUNT_RESERVED), 1);
+    assert_int_equal (matches_in_pass (&rig), 0);
+
+    /* It would delay job 3, but not job 2. */
+    submit (&rig, 5, "b", 1, 25);
+    assert_int_equal (schedule (&rig), 0);
+    assert_true (mortise_placement_start (mortise_matcher_job (rig.matcher, 3))
+                 == 20);
+    submit (&rig, 6, "a", 1, 15);
+    assert_int_equal (schedule (&rig), 1);
+    assert_true (has_started (&rig, 6));
+
+    submit (&rig, 7, "a", 4, 10);
+    schedule (&rig);
+    assert_null (mortise_matcher_job (rig.matcher, 7));
+    mortise_queue_set_callbacks (rig.queue, NULL, NULL, note_wait, &rig);
+    schedule (&rig);
+    assert_string_equal (rig.log, "7@65?");
+    rig_close (&rig);
+}
+
+static void ignore_wait (uint64_t id,
+                         double estimate,
+                         const char *reason,
+                         void *arg)
+{
+    (void)id, (void)estimate, (void)reason, (void)arg;
+}
+
+/* Whether anybody listens for estimates makes no difference to who starts,
+ * under a match policy that does not look at what is free when it is asked.
+ */
+static void test_putting_off_changes_no_start (void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < SEEDS / 4; seed++) {
+        struct job jobs[JOBS];
+        struct rig rigs[2];
+
+        draw_jobs (jobs, seed);
+        for (struct rig *rig = rigs; rig < rigs + 2; rig++) {
+            rig_open (rig, "node=4/core=4", "conservative");
+            mortise_queue_set (rig->queue, NULL, "match-policy", "low", NULL);
+        }
+        mortise_queue_set (rigs[1].queue, NULL, "reason-depth", "0", NULL);
+        mortise_queue_set_callbacks (rigs[1].queue, NULL, NULL, ignore_wait,
+                                     NULL);
+        for (int now = 0; count (rigs, MORTISE_COUNT_STARTED) < JOBS; now++) {
+            play (&rigs[0], jobs, now);
+            play (&rigs[1], jobs, now);
+            for (int i = 0; i < JOBS; i++) {
+                bool started = has_started (&rigs[0], i);
+
+                assert_int_equal (started, has_started (&rigs[1], i));
+                if (started && jobs[i].start < 0)
+                    jobs[i].start = now;
+            }
+        }
+        rig_close (&rigs[0]);
+        rig_close (&rigs[1]);
+    }
+}
+
 int main (void)
 {
     enum {
-        OTHERS = 7
+        OTHERS = 9
     };
     struct CMUnitTest tests[OTHERS + ARRAY_SIZE (stories)] = {
         cmocka_unit_test (test_bad_settings),
@@ -610,6 +691,8 @@ int main (void)
         cmocka_unit_test (test_against_counting),
         cmocka_unit_test (test_long_queue),
         cmocka_unit_test (test_punctual_end_keeps_reservations),
+        cmocka_unit_test (test_unheard_reservations_are_put_off),
+        cmocka_unit_test (test_putting_off_changes_no_start),
     };
 
     for (size_t i = 0; i < ARRAY_SIZE (stories); i++)
