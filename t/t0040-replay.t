@@ -77,6 +77,7 @@ test_expect_success 'memory is for each processor, and can be ignored' '
     log "0 10 2 -1 1572864" "0 10 1 -1 2097152" &&
     starts "0 10" --cluster "node/[core=4;memory=4GiB]" --chunk 512MiB &&
     starts "denied denied" &&
+    grep "no memory in this graph; try --ignore-memory" err &&
     starts "0 0" --ignore-memory
 '
 
@@ -88,6 +89,16 @@ test_expect_success 'the CSV has every job, and a denial stalls nothing' '
         7,3,,,denied >expected &&
     test_cmp expected out &&
     grep "^mortise: log:1: job 1 is denied (2 in all): .*core" err
+'
+
+test_expect_success 'a job that needs nodes that are down is denied too' '
+    mortise graph --cluster node=2/core=2 -F jgf |
+        jq "(.graph.nodes[].metadata | select(.name == \"node1\")).status = 1" \
+            >half.json &&
+    log "0 10 2" "1 10 3" "2 10 2" "3 10 5" &&
+    exits 0 replay -L half.json -F csv log &&
+    grep "^3,2,10,20,completed" out &&
+    grep "log:2: job 2 is denied (2 in all): too much of the cluster is down" err
 '
 
 test_expect_success 'the table has the figures' '

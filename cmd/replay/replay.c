@@ -132,23 +132,27 @@ static int read_log (struct replay *replay)
     return 0;
 }
 
-static int64_t count_cores (const mortise_matcher_t *matcher)
+static int64_t count_up (const mortise_matcher_t *matcher, const char *type)
 {
     mortise_vertex_t root =
         mortise_graph_root (mortise_matcher_graph (matcher), NULL);
 
-    return (int64_t)mortise_matcher_available (matcher, root, "core");
+    return (int64_t)mortise_matcher_available (matcher, root, type);
 }
 
 /* One example is enough to show a cluster that does not suit the log. */
-static void explain_denial (const struct results *results)
+static void explain_denial (const struct replay *replay)
 {
+    const struct results *results = &replay->results;
     const struct job *job = results->history.first_denied;
 
     if (job)
-        report ("%s:%d: job %" PRId64 " is denied (%zu in all): %s",
+        report ("%s:%d: job %" PRId64 " is denied (%zu in all): %s%s",
                 results->log.name, job->line, job->id, results->denied,
-                results->history.denial.text);
+                results->history.denial.text,
+                job->memory_kib > 0 && count_up (replay->matcher, "memory") == 0
+                    ? "; try --ignore-memory"
+                    : "");
 }
 
 static int replay_log (struct replay *replay)
@@ -160,11 +164,11 @@ static int replay_log (struct replay *replay)
         || create_queue (replay) < 0 || read_log (replay) < 0)
         return -1;
     results->queue_policy = replay->queue_policy;
-    results->cores = count_cores (replay->matcher);
+    results->cores = count_up (replay->matcher, "core");
     if (simulate (&results->log, replay->queue, &results->history) < 0
         || results_summarise (results) < 0)
         return -1;
-    explain_denial (results);
+    explain_denial (replay);
     return format->print (results);
 }
 

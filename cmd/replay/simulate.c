@@ -94,10 +94,21 @@ static mortise_jobspec_t *job_request (const struct job *job,
     return spec;
 }
 
-static int submit (struct simulation *sim, size_t index)
+static void note_denial (struct simulation *sim, size_t index, const char *why)
 {
     const struct job *job = &sim->log->jobs.at[index];
     struct history *history = sim->history;
+
+    if (!history->first_denied || job < history->first_denied) {
+        history->first_denied = job;
+        error_set (&history->denial, ENODEV, "%s", why);
+    }
+    sim->settled++;
+}
+
+static int submit (struct simulation *sim, size_t index)
+{
+    const struct job *job = &sim->log->jobs.at[index];
     mortise_error_t error;
     mortise_jobspec_t *spec = job_request (job, &error);
 
@@ -111,11 +122,7 @@ static int submit (struct simulation *sim, size_t index)
     mortise_jobspec_destroy (spec);
     if (errno == ENOMEM)
         return fail_nomem ();
-    if (!history->first_denied || job < history->first_denied) {
-        history->first_denied = job;
-        history->denial = error;
-    }
-    sim->settled++;
+    note_denial (sim, index, error.text);
     return 0;
 }
 
@@ -129,6 +136,14 @@ static void start (uint64_t id, const mortise_placement_t *placement, void *arg)
     sim->now.waiting--;
     sim->now.busy += job->processors;
     agenda_add (&sim->ends, job->start + job->run_time, id);
+}
+
+static void deny (uint64_t id, const char *reason, void *arg)
+{
+    struct simulation *sim = arg;
+
+    sim->now.waiting--;
+    note_denial (sim, id, reason);
 }
 
 static void end (struct simulation *sim, size_t index)
@@ -179,6 +194,11 @@ static int play (struct simulation *sim)
         rc = play_instant (sim);
     }
     progress_clear (&bar);
+
+    /* Nothing runs any more, and no status ever changes. */
+    for (size_t i = 0; sim->now.waiting > 0 && i < sim->log->jobs.count; i++)
+        if (mortise_queue_cancel (sim->queue, i) == 0)
+            deny (i, "too much of the cluster is down", sim);
     return rc;
 }
 
@@ -195,7 +215,7 @@ int simulate (struct log *log, mortise_queue_t *queue, struct history *history)
     for (size_t i = 0; i < log->jobs.count; i++)
         if (job_is_playable (&log->jobs.at[i]))
             agenda_add (&sim.arrivals, log->jobs.at[i].submit, i);
-    mortise_queue_set_callbacks (queue, start, NULL, NULL, &sim);
+    mortise_queue_set_callbacks (queue, start, deny, NULL, &sim);
     rc = play (&sim);
     mortise_queue_set_callbacks (queue, NULL, NULL, NULL, NULL);
     free (sim.arrivals.at);
