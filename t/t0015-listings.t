@@ -67,6 +67,22 @@ test_expect_success 'R has the cores and GPUs that held nodes cover' '
     json_is .scheduling null
 '
 
+test_expect_success "Fluxion's R has what is listed, and Flux's what is held" '
+    writes rv1_nosched slot/node/core=3 "node{x}/slot/core" &&
+    json_is "$lite" "0:0-2:null 1:0-3:0-1" &&
+    writes rv1_nosched "[slot{a}/node;slot{b}/node/gpu;slot{c}/node]" &&
+    json_is "$lite" "0,2:0-3:0-1 1:null:0" &&
+    writes rv1_mortise slot/node/core=3 &&
+    json_is "$lite" "0:0-3:0-1"
+'
+
+test_expect_success 'R has all of a rack only if that is listed whole' '
+    racks=rack=2/node=2/core=2 &&
+    exits 0 match -F rv1_nosched --cluster "$racks" \
+        "[rack{x}/node/slot{a}/core;slot{b}/rack/node=2/core]" &&
+    json_is "$lite" "2-3:0:null 0-1:0-1:null"
+'
+
 test_expect_success 'only the R that is meant for Flux counts slots' '
     writes rv1_mortise slot=2/node &&
     json_is .execution.nslots 2 &&

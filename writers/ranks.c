@@ -83,8 +83,10 @@ static int add_ids (struct survey *survey, int type, int64_t id, uint32_t count)
     return 0;
 }
 
-/* The cores and GPUs that the pick is, covers or lies within. */
-static int add_pick (struct survey *survey, const struct pick *pick)
+/* The cores and GPUs that the pick is or lies within, and if it is 'deep',
+ * those that it covers.
+ */
+static int add_pick (struct survey *survey, const struct pick *pick, bool deep)
 {
     const struct holder *holder = &survey->graph->holders[pick->holder];
     const struct run *runs = holder->layout->runs;
@@ -94,11 +96,43 @@ static int add_pick (struct survey *survey, const struct pick *pick)
     if (rc == 0 && pick->run > 0)
         rc = add_ids (survey, run->type, run->id + (pick->bit - run->bit),
                       pick->count);
-    for (uint32_t r = pick->run + 1; rc == 0 && r < run->end; r++)
+    for (uint32_t r = pick->run + 1; rc == 0 && deep && r < run->end; r++)
         rc = add_ids (survey, runs[r].type, runs[r].id, runs[r].count);
     for (uint32_t r = run->parent; rc == 0 && r > 0; r = runs[r].parent)
         rc = add_ids (survey, runs[r].type, runs[r].id, 1);
     return rc;
+}
+
+static int add_holding (struct survey *survey,
+                        const struct holding *holding,
+                        bool as_listed)
+{
+    for (uint32_t i = 0; i < holding->npicks; i++) {
+        const struct pick *pick = &holding->picks[i];
+
+        if (pick->flags & (as_listed ? PICK_LISTED : PICK_HELD)
+            && add_pick (survey, pick, !as_listed || pick->flags & PICK_SUBTREE)
+                   < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Fill the survey's 'ids' for one rank. */
+static int add_rank (struct survey *survey,
+                     const struct holding *from,
+                     const struct holding *to)
+{
+    for (const struct holding *at = from; at < to; at++)
+        if (add_holding (survey, at, at->as_listed) < 0)
+            return -1;
+    for (int k = 0; k < NKINDS; k++)
+        if (survey->ids[k].ranges.count > 0)
+            return 0;
+    for (const struct holding *at = from; at < to; at++)
+        if (add_holding (survey, at, false) < 0)
+            return -1;
+    return 0;
 }
 
 /* Append the members of one rank's "children" to the keys, if it has any. */
@@ -108,11 +142,8 @@ static int put_children (struct survey *survey,
 {
     const char *separator = "\"";
 
-    for (; from < to; from++)
-        for (uint32_t i = 0; i < from->npicks; i++)
-            if (from->picks[i].flags & PICK_HELD
-                && add_pick (survey, &from->picks[i]) < 0)
-                return -1;
+    if (add_rank (survey, from, to) < 0)
+        return -1;
     for (int k = 0; k < NKINDS; k++) {
         if (survey->ids[k].ranges.count == 0)
             continue;
@@ -171,13 +202,16 @@ static int note_properties (struct survey *survey, const struct holder *node)
     return 0;
 }
 
-/* The layout of a node that is held whole, or NULL. Its cover comes last. */
+/* The layout of a node that is given whole, or NULL. Its cover comes last. */
 static const struct layout *whole_layout (const mortise_graph_t *graph,
                                           const struct holding *holding)
 {
     const struct pick *pick = &holding->picks[holding->npicks - 1];
     const struct holder *holder = &graph->holders[pick->holder];
 
+    if (holding->as_listed && holding->npicks > 1
+        && !(pick->flags & PICK_SUBTREE))
+        return NULL;
     return pick->run == 0 && pick->flags & PICK_HELD
                    && holder->node == pick->holder
                ? holder->layout

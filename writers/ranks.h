@@ -5,11 +5,12 @@
 
 #include "writers/writers.h"
 
-/* Picks in one holder. Those without PICK_HELD do not count. */
+/* Picks in one holder. */
 struct holding {
     const struct pick *picks;
     uint32_t npicks;
     int rank;
+    bool as_listed; /* give what they list, rather than all that they hold */
 };
 
 /* A zeroed struct with its graph is empty. Release it by freeing 'list.at'. */
@@ -30,7 +31,7 @@ static inline int holdings_add (struct holdings *holdings,
     if (array_reserve (&holdings->list, 1) < 0)
         return -1;
     holdings->list.at[holdings->list.count++] =
-        (struct holding){picks, npicks, rank};
+        (struct holding){picks, npicks, rank, false};
     return 0;
 }
 
@@ -43,7 +44,9 @@ enum ranks_detail {
     RANKS_ALL,     /* those, with the instance's own '+' properties */
 };
 
-/* A rank with neither cores nor GPUs is left out. This sorts the holdings. */
+/* A rank that lists neither cores nor GPUs gives those that it holds, and is
+ * left out if there are none. This sorts the holdings.
+ */
 int ranks_write (struct holdings *holdings,
                  enum ranks_detail detail,
                  struct text *out);

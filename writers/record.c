@@ -115,7 +115,7 @@ static int add_others (struct recorder *r, const mortise_placement_t *placement)
     for (uint32_t i = 0; i < placement->nportions; i++) {
         const struct portion *portion = &placement->portions[i];
         struct holding holding = {&placement->picks[portion->first],
-                                  portion->count, -1};
+                                  portion->count, .rank = -1};
 
         if (portion->count == 0 || r->graph->holders[portion->holder].rank >= 0)
             continue;

@@ -24,6 +24,42 @@ static int gather_placement (struct holdings *holdings,
     return 0;
 }
 
+/* The holders that are listed with all the holders beneath them. */
+static int find_subtrees (struct ids *roots,
+                          const mortise_placement_t *placement)
+{
+    for (uint32_t i = 0; i < placement->npicks; i++) {
+        const struct pick *pick = &placement->picks[i];
+
+        if (pick->flags & PICK_SUBTREE && pick_takes_holder (pick)
+            && placement->graph->holders[pick->holder].nchildren > 0
+            && ids_add (roots, pick->holder, pick->holder) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Fluxion's R leaves out what a job covers without having asked for it. */
+static int keep_to_listed (struct holdings *holdings,
+                           const mortise_placement_t *placement)
+{
+    struct ids roots = {0};
+    int rc = find_subtrees (&roots, placement);
+
+    for (size_t i = 0; rc == 0 && i < holdings->list.count; i++) {
+        struct holding *holding = &holdings->list.at[i];
+        uint32_t above =
+            roots.ranges.count ? holding->picks->holder : NO_HOLDER;
+
+        while (above != NO_HOLDER && !ids_has (&roots, above))
+            above =
+                graph_parent (placement->graph, above, placement->subsystem);
+        holding->as_listed = above == NO_HOLDER;
+    }
+    ids_free (&roots);
+    return rc;
+}
+
 static int gather_vertex (struct holdings *holdings,
                           mortise_vertex_t vertex,
                           uint32_t run,
@@ -70,7 +106,9 @@ static int gather (struct holdings *holdings,
     size_t count = listing ? listing->entries.count : subject->graph->nholders;
 
     if (subject->placement)
-        return gather_placement (holdings, subject->placement);
+        return gather_placement (holdings, subject->placement) < 0
+                   ? -1
+                   : keep_to_listed (holdings, subject->placement);
     if (!(*picks = calloc (count + 1, sizeof (struct pick))))
         return -1;
     return listing ? gather_listing (holdings, listing, *picks)
@@ -92,28 +130,27 @@ static int put_ranks (const struct subject *subject,
     return rc;
 }
 
-/* All of R up to the end of "execution". A time of 0 is unset, and 'nslots' is
- * left out if it is 0: Fluxion has no such key, and its scripts compare the R
- * of a match with that of an update or a find.
- */
-static int put_execution (const struct subject *subject,
-                          uint32_t nslots,
-                          struct text *out)
-{
-    const mortise_placement_t *job = subject->placement;
+#define OPENING "{\"version\": 1, \"execution\": {"
 
-    text_put (out, "{\"version\": 1, \"execution\": {");
-    if (put_ranks (subject, job ? RANKS_FOR_JOB : RANKS_ALL, out) < 0)
-        return -1;
-    if (nslots > 0) {
-        text_put (out, ", \"nslots\": ");
-        text_int (out, nslots);
-    }
+/* The end of "execution". A time of 0 is unset. */
+static void put_times (const mortise_placement_t *job, struct text *out)
+{
     text_put (out, ", \"starttime\": ");
     text_real (out, job ? job->start : 0);
     text_put (out, ", \"expiration\": ");
     text_real (out, job && job->duration > 0 ? job->start + job->duration : 0);
     text_char (out, '}');
+}
+
+/* All of R up to the end of "execution", as Fluxion has it. */
+static int put_execution (const struct subject *subject, struct text *out)
+{
+    const mortise_placement_t *job = subject->placement;
+
+    text_put (out, OPENING);
+    if (put_ranks (subject, job ? RANKS_FOR_JOB : RANKS_ALL, out) < 0)
+        return -1;
+    put_times (job, out);
     return 0;
 }
 
@@ -127,21 +164,39 @@ int write_rlite (const struct subject *subject, struct text *out)
 
 int write_rv1_nosched (const struct subject *subject, struct text *out)
 {
-    int rc = put_execution (subject, 0, out);
+    int rc = put_execution (subject, out);
 
     text_put (out, "}\n");
     return rc;
 }
 
+/* Flux needs all that the job holds, and the number of its slots. */
+static int put_grant (const mortise_placement_t *job,
+                      struct holdings *holdings,
+                      struct text *out)
+{
+    text_put (out, OPENING);
+    if (ranks_write (holdings, RANKS_FOR_JOB, out) < 0)
+        return -1;
+    if (job->nslots > 0) {
+        text_put (out, ", \"nslots\": ");
+        text_int (out, job->nslots);
+    }
+    put_times (job, out);
+    text_put (out, ", \"scheduling\": ");
+    if (record_put (job, holdings, out) < 0)
+        return -1;
+    text_put (out, "}\n");
+    return 0;
+}
+
 int write_rv1_mortise (const struct subject *subject, struct text *out)
 {
     struct holdings holdings = {.graph = subject->graph};
-    int rc = put_execution (subject, subject->placement->nslots, out);
+    int rc = gather_placement (&holdings, subject->placement);
 
-    text_put (out, ", \"scheduling\": ");
-    if (rc == 0 && (rc = gather_placement (&holdings, subject->placement)) == 0)
-        rc = record_put (subject->placement, &holdings, out);
-    text_put (out, "}\n");
+    if (rc == 0)
+        rc = put_grant (subject->placement, &holdings, out);
     free (holdings.list.at);
     return rc;
 }
@@ -150,7 +205,7 @@ static int write_scheduled (const struct subject *subject,
                             enum jgf_extent extent,
                             struct text *out)
 {
-    if (put_execution (subject, 0, out) < 0)
+    if (put_execution (subject, out) < 0)
         return -1;
     text_put (out, ", \"scheduling\": ");
     if (jgf_put (subject, extent, out) < 0)
