@@ -154,6 +154,8 @@ const char *config_queue (const struct config *config, const char *name)
     json_t *table = name ? queue_table (config, name) : NULL;
     const char *parent = json_string_value (json_object_get (table, "parent"));
 
+    if (!table)
+        return NULL;
     return parent ? parent : name;
 }
 

@@ -32,7 +32,8 @@ int config_apply (const struct config *config,
                   mortise_error_t *error);
 
 /* The queue in which jobs that are submitted to 'name' wait: the parent of a
- * virtual queue (RFC 33), and otherwise 'name', which may be NULL.
+ * virtual queue (RFC 33), and otherwise 'name'. It is NULL, the unnamed one, if
+ * the site has no such queue, so that users cannot make queues without end.
  */
 const char *config_queue (const struct config *config, const char *name);
 

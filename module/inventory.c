@@ -7,6 +7,7 @@
 #include "module/config.h"
 #include "module/inventory.h"
 #include "module/jobs.h"
+#include "module/pending.h"
 #include "module/rset.h"
 #include "module/topology.h"
 #include "util/error.h"
@@ -111,7 +112,8 @@ static int shrink (struct sched *sched,
     if (ids_parse (&ranks, text, error) < 0)
         return -1;
     mortise_queue_notify (sched->queue, MORTISE_CHANGE_GRAPH);
-    rc = inventory_remove (sched->matcher, &ranks, error);
+    if ((rc = inventory_remove (sched->matcher, &ranks, error)) == 0)
+        pending_reconsider (sched);
     ids_free (&ranks);
     return rc;
 }
@@ -233,6 +235,7 @@ void inventory_destroy (struct inventory *inventory)
     for (int rank = 0; rank < inventory->nranks; rank++)
         flux_future_destroy (inventory->ranks[rank].request);
     flux_future_destroy (inventory->stream);
+    mortise_matcher_destroy (inventory->flat);
     free (inventory->ranks);
     free (inventory->R);
     free (inventory);

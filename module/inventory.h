@@ -29,8 +29,9 @@ struct inventory {
     double expiration;
     struct rank *ranks; /* by rank, with gaps where R has none */
     int nranks;
-    int nanswered;  /* ranks at TOPOLOGY_ANSWERED */
-    bool graft_due; /* whether one of those may have become idle */
+    mortise_matcher_t *flat; /* of R's cores and GPUs alone, or NULL so far */
+    int nanswered;           /* ranks at TOPOLOGY_ANSWERED */
+    bool graft_due;          /* whether one of those may have become idle */
 };
 
 /* Wait for the resources, make the matcher and the queue, and follow changes

@@ -1,16 +1,13 @@
-/* The resource allocation protocol, RFC 27. A job's resources stay booked until
- * the job manager frees them, however long after its expiration that is.
+/* The table of jobs, and those of them that run. A job's resources stay booked
+ * until the job manager frees them, however long after its expiration that is.
  */
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "module/capture.h"
-#include "module/hello.h"
 #include "module/inventory.h"
 #include "module/jobs.h"
-#include "module/request.h"
 #include "module/rset.h"
 #include "util/error.h"
 
@@ -36,9 +33,13 @@ static void job_destroy (struct job *job)
     free (job);
 }
 
-static void drop (struct sched *sched, flux_jobid_t id)
+void jobs_drop (struct sched *sched, flux_jobid_t id)
 {
-    job_destroy (idmap_take (&sched->jobs, id));
+    struct job *job = idmap_take (&sched->jobs, id);
+
+    if (job->in_doubt)
+        LIST_REMOVE (job, link);
+    job_destroy (job);
 }
 
 void jobs_destroy (struct sched *sched)
@@ -49,152 +50,6 @@ void jobs_destroy (struct sched *sched)
     while ((job = idmap_next (&sched->jobs, &cursor)))
         job_destroy (job);
     idmap_free (&sched->jobs);
-}
-
-static void deny (struct sched *sched, const flux_msg_t *msg, const char *why)
-{
-    if (schedutil_alloc_respond_deny (sched->util, msg, why) < 0)
-        sched_fail (sched, "cannot deny a job");
-}
-
-static void on_deny (uint64_t id, const char *reason, void *arg)
-{
-    struct sched *sched = arg;
-    const struct job *job = idmap_get (&sched->jobs, id);
-
-    deny (sched, job->request, reason);
-    drop (sched, id);
-}
-
-/* The placement's R, to free(). */
-static char *encode (const mortise_placement_t *placement,
-                     uint64_t id,
-                     mortise_error_t *error)
-{
-    struct capture out;
-    int rc;
-
-    if (capture_open (&out, error) < 0)
-        return NULL;
-    rc = mortise_placement_write (placement, id, "rv1_mortise", out.stream,
-                                  error);
-    return capture_close (&out, rc, error);
-}
-
-static void on_start (uint64_t id,
-                      const mortise_placement_t *placement,
-                      void *arg)
-{
-    struct sched *sched = arg;
-    struct job *job = idmap_get (&sched->jobs, id);
-    mortise_error_t error;
-    char *R = encode (placement, id, &error);
-
-    if (!R) {
-        (void)mortise_queue_release (sched->queue, id);
-        on_deny (id, error.text, sched);
-        return;
-    }
-    if (schedutil_alloc_respond_success_pack (
-            sched->util, job->request, R,
-            job->annotated ? "{s:{s:n s:n}}" : NULL, "sched", "t_estimate",
-            "reason_pending")
-        < 0)
-        sched_fail (sched, "cannot grant a job its resources");
-    flux_msg_decref (job->request);
-    job->request = NULL;
-    free (R);
-}
-
-static void on_wait (uint64_t id,
-                     double estimate,
-                     const char *reason,
-                     void *arg)
-{
-    struct sched *sched = arg;
-    struct job *job = idmap_get (&sched->jobs, id);
-
-    job->annotated = true;
-    if (schedutil_alloc_respond_annotate_pack (
-            sched->util, job->request, "{s:{s:o? s:s?}}", "sched", "t_estimate",
-            estimate > 0 ? json_real (estimate) : NULL, "reason_pending",
-            reason)
-        < 0)
-        flux_log_error (sched->h, "cannot annotate a job");
-}
-
-void jobs_listen (struct sched *sched)
-{
-    mortise_queue_set_callbacks (sched->queue, on_start, on_deny, on_wait,
-                                 sched);
-}
-
-static void on_alloc (flux_t *h, const flux_msg_t *msg, void *arg)
-{
-    struct sched *sched = arg;
-    json_int_t id;
-    json_int_t priority;
-    double submitted;
-    json_t *jobspec;
-    struct job *job;
-    const char *queue;
-    mortise_jobspec_t *spec;
-    mortise_error_t error;
-
-    (void)h;
-    if (flux_request_unpack (msg, NULL, "{s:I s:I s:F s:o}", "id", &id,
-                             "priority", &priority, "t_submit", &submitted,
-                             "jobspec", &jobspec)
-            < 0
-        || !(job = jobs_add (sched, id))) {
-        deny (sched, msg, flux_strerror (errno));
-        return;
-    }
-    job->request = flux_msg_incref (msg);
-    if (!(spec = request_read (sched, jobspec, &queue, &error))
-        || mortise_queue_submit (sched->queue, id, queue, spec, priority,
-                                 submitted, &error)
-               < 0) {
-        mortise_jobspec_destroy (spec);
-        on_deny (id, error.text, sched);
-    }
-}
-
-static void on_cancel (flux_t *h, const flux_msg_t *msg, void *arg)
-{
-    struct sched *sched = arg;
-    const struct job *job;
-    json_int_t id;
-
-    if (flux_request_unpack (msg, NULL, "{s:I}", "id", &id) < 0) {
-        flux_log_error (h, "sched.cancel");
-        return;
-    }
-    if (mortise_queue_cancel (sched->queue, id) < 0)
-        return; /* it has been answered already */
-    job = idmap_get (&sched->jobs, id);
-    if (schedutil_alloc_respond_cancel (sched->util, job->request) < 0)
-        sched_fail (sched, "cannot cancel a job");
-    drop (sched, id);
-}
-
-static void on_prioritize (flux_t *h, const flux_msg_t *msg, void *arg)
-{
-    struct sched *sched = arg;
-    json_t *pairs;
-
-    if (flux_request_unpack (msg, NULL, "{s:o}", "jobs", &pairs) < 0) {
-        flux_log_error (h, "sched.prioritize");
-        return;
-    }
-    for (size_t i = 0; i < json_array_size (pairs); i++) {
-        json_int_t id;
-        json_int_t priority;
-
-        if (json_unpack (json_array_get (pairs, i), "[II]", &id, &priority)
-            == 0)
-            (void)mortise_queue_prioritize (sched->queue, id, priority);
-    }
 }
 
 /* What a running job holds. NULL for any other, which may have a reservation.
@@ -266,13 +121,10 @@ void jobs_release (struct sched *sched, const struct job *job)
         (void)mortise_queue_release (sched->queue, job->id);
     else if (inventory_fence (sched, &job->fenced, -1) < 0)
         sched_fail (sched, "cannot put a job's ranks back in use");
-    drop (sched, job->id);
+    jobs_drop (sched, job->id);
 }
 
-static void on_free (flux_t *h,
-                     const flux_msg_t *msg,
-                     const char *unused,
-                     void *arg)
+void jobs_free (flux_t *h, const flux_msg_t *msg, const char *unused, void *arg)
 {
     struct sched *sched = arg;
     const struct job *job;
@@ -300,13 +152,16 @@ static void on_free (flux_t *h,
     sched->inventory->graft_due = sched->inventory->nanswered > 0;
 }
 
-const struct schedutil_ops jobs_ops = {
-    .hello = hello_job,
-    .alloc = on_alloc,
-    .free = on_free,
-    .cancel = on_cancel,
-    .prioritize = on_prioritize,
-};
+size_t jobs_running (const struct sched *sched)
+{
+    size_t count = 0;
+    size_t cursor = 0;
+    const struct job *job;
+
+    while ((job = idmap_next (&sched->jobs, &cursor)))
+        count += !job->request;
+    return count;
+}
 
 int jobs_ranks (const struct sched *sched, struct ids *ranks)
 {

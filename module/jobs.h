@@ -8,20 +8,30 @@
 
 struct job {
     flux_jobid_t id;
-    const flux_msg_t *request; /* while it waits */
+
+    /* While it waits. */
+    const flux_msg_t *request; /* NULL once it runs */
+    int64_t priority;
+    double submitted;
     bool annotated;
+    bool accepted; /* by the queue, or it may be by an earlier scheduler */
+    bool in_doubt;
+    LIST_ENTRY (job) link; /* among those in doubt */
+
+    /* While it runs. */
     bool confirmed;    /* by the second hello */
     struct ids fenced; /* its ranks, if what it holds could not be booked */
 };
 
-/* Each takes the struct sched as its argument. */
-extern const struct schedutil_ops jobs_ops;
-
-/* Answer the job manager as the queue decides. */
-void jobs_listen (struct sched *sched);
-
 struct job *jobs_add (struct sched *sched, flux_jobid_t id);
+void jobs_drop (struct sched *sched, flux_jobid_t id);
 void jobs_destroy (struct sched *sched);
+
+/* schedutil's free callback. Its argument is the struct sched. */
+void jobs_free (flux_t *h,
+                const flux_msg_t *msg,
+                const char *unused,
+                void *arg);
 
 /* Free all that a running job holds, and forget it; or free what it still holds
  * of some ranks.
@@ -30,6 +40,8 @@ void jobs_release (struct sched *sched, const struct job *job);
 void jobs_release_ranks (struct sched *sched,
                          const struct job *job,
                          const struct ids *ranks);
+
+size_t jobs_running (const struct sched *sched);
 
 /* Add the ranks in which running jobs hold anything. */
 int jobs_ranks (const struct sched *sched, struct ids *ranks);

@@ -8,10 +8,19 @@
 #include "module/jobs.h"
 #include "module/loop.h"
 #include "module/methods.h"
+#include "module/pending.h"
 #include "util/error.h"
 
 MORTISE_EXPORT int mod_main (flux_t *h, int argc, char **argv);
 MORTISE_EXPORT const char *mod_name = "sched-mortise";
+
+static const struct schedutil_ops ops = {
+    .hello = hello_job,
+    .alloc = pending_alloc,
+    .free = jobs_free,
+    .cancel = pending_cancel,
+    .prioritize = pending_prioritize,
+};
 
 void sched_fail (struct sched *sched, const char *cause)
 {
@@ -37,7 +46,7 @@ static int set_up (struct sched *sched, mortise_error_t *error)
     if (!(sched->config = config_create (flux_get_conf (sched->h), error)))
         return -1;
     if (!(sched->util = schedutil_create (sched->h, SCHEDUTIL_HELLO_PARTIAL_OK,
-                                          &jobs_ops, sched)))
+                                          &ops, sched)))
         return failed ("serve 'sched' (is another scheduler loaded?)", error);
     if (!(f = flux_service_register (sched->h, "feasibility"))
         || flux_future_get (f, NULL) < 0)
@@ -57,7 +66,7 @@ static int run (struct sched *sched, mortise_error_t *error)
                          error)
                < 0)
         return -1;
-    jobs_listen (sched);
+    pending_listen (sched);
     if (schedutil_hello (sched->util) < 0 || sched->failed)
         return failed ("take up the running jobs", error);
     if (!(sched->loop = loop_create (sched))
@@ -85,7 +94,7 @@ static void tear_down (struct sched *sched)
 
 int mod_main (flux_t *h, int argc, char **argv)
 {
-    struct sched sched = {.h = h};
+    struct sched sched = {.h = h, .loaded = flux_reactor_time ()};
     mortise_error_t error;
     int code;
     int rc;

@@ -10,7 +10,9 @@
 #include "module/jobs.h"
 #include "module/loop.h"
 #include "module/methods.h"
+#include "module/pending.h"
 #include "module/request.h"
+#include "module/topology.h"
 #include "util/error.h"
 
 static int malformed (const flux_msg_t *msg, mortise_error_t *error)
@@ -50,17 +52,16 @@ static int check_feasibility (struct sched *sched,
                               json_t **result,
                               mortise_error_t *error)
 {
-    json_t *jobspec;
     mortise_jobspec_t *spec;
     const char *queue;
     int rc;
 
     (void)result;
-    if (flux_request_unpack (msg, NULL, "{s:o}", "jobspec", &jobspec) < 0)
-        return malformed (msg, error);
-    if (!(spec = request_read (sched, jobspec, &queue, error)))
+    if (!(spec = request_read (sched, msg, &queue, error)))
         return -1;
     rc = mortise_queue_check (sched->queue, queue, spec, error);
+    if (rc < 0 && errno == ENODEV && topology_may_yet_fit (sched, spec))
+        rc = 0;
     mortise_jobspec_destroy (spec);
     return rc;
 }
@@ -190,9 +191,7 @@ static int get_stats (struct sched *sched,
                       json_t **result,
                       mortise_error_t *error)
 {
-    json_int_t running =
-        sched->jobs.count
-        - mortise_queue_count (sched->queue, NULL, MORTISE_COUNT_PENDING);
+    json_int_t running = (json_int_t)jobs_running (sched);
 
     (void)msg;
     *result =
@@ -225,6 +224,8 @@ static int reconfigure (struct sched *sched,
                        error);
     config_destroy (sched->config);
     sched->config = config;
+    if (rc == 0)
+        pending_reconsider (sched);
     return rc;
 }
 

@@ -69,16 +69,10 @@ static int inspect (const json_t *resources, mortise_error_t *error)
     return runnable;
 }
 
-mortise_jobspec_t *request_read (const struct sched *sched,
-                                 json_t *jobspec,
-                                 const char **queue,
-                                 mortise_error_t *error)
+static mortise_jobspec_t *parse (const json_t *jobspec, mortise_error_t *error)
 {
-    const json_t *system =
-        json_object_get (json_object_get (jobspec, "attributes"), "system");
     char *text = json_dumps (jobspec, JSON_COMPACT | JSON_ENCODE_ANY);
     mortise_jobspec_t *spec;
-    int runnable;
 
     if (!text) {
         error_nomem (error);
@@ -86,7 +80,24 @@ mortise_jobspec_t *request_read (const struct sched *sched,
     }
     spec = mortise_jobspec_parse (text, strlen (text), error);
     free (text);
-    if (!spec)
+    return spec;
+}
+
+mortise_jobspec_t *request_read (const struct sched *sched,
+                                 const flux_msg_t *msg,
+                                 const char **queue,
+                                 mortise_error_t *error)
+{
+    json_t *jobspec;
+    const json_t *system;
+    mortise_jobspec_t *spec;
+    int runnable;
+
+    if (flux_request_unpack (msg, NULL, "{s:o}", "jobspec", &jobspec) < 0) {
+        error_set (error, EPROTO, "the request has no jobspec");
+        return NULL;
+    }
+    if (!(spec = parse (jobspec, error)))
         return NULL;
     runnable = inspect (json_object_get (jobspec, "resources"), error);
     if (runnable == 0)
@@ -95,6 +106,8 @@ mortise_jobspec_t *request_read (const struct sched *sched,
         mortise_jobspec_destroy (spec);
         return NULL;
     }
+    system =
+        json_object_get (json_object_get (jobspec, "attributes"), "system");
     *queue = config_queue (
         sched->config, json_string_value (json_object_get (system, "queue")));
     return spec;

@@ -5,11 +5,11 @@
 
 #include "module/sched.h"
 
-/* Read a jobspec, refusing what R could not grant. '*queue' is set to the name
- * of the queue in which it would wait, or NULL.
+/* Read the jobspec in a request, refusing what R could not grant. '*queue' is
+ * set to the name of the queue in which it would wait, or NULL.
  */
 mortise_jobspec_t *request_read (const struct sched *sched,
-                                 json_t *jobspec,
+                                 const flux_msg_t *msg,
                                  const char **queue,
                                  mortise_error_t *error);
 

@@ -7,7 +7,7 @@
 #include <flux/schedutil.h>
 #include <jansson.h>
 #include <mortise/mortise.h>
-#include <mortise/queue.h>
+#include <sys/queue.h>
 
 #include "util/idmap.h"
 
@@ -21,6 +21,8 @@ struct sched {
     mortise_matcher_t *matcher;
     mortise_queue_t *queue;
     struct idmap jobs; /* those that wait or hold resources, by id */
+    LIST_HEAD (, job) doubted;
+    double loaded; /* when the module was */
     bool failed;
 };
 

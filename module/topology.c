@@ -13,6 +13,7 @@
 #include "module/config.h"
 #include "module/inventory.h"
 #include "module/jobs.h"
+#include "module/pending.h"
 #include "module/topology.h"
 #include "util/error.h"
 
@@ -269,7 +270,37 @@ int topology_graft (struct sched *sched, mortise_error_t *error)
         if (inventory_refresh (sched, i) < 0)
             rc = error_nomem (error);
     }
+    if (rc == 0 && ready.ranges.count > 0)
+        pending_reconsider (sched);
     ids_free (&ready);
     ids_free (&others);
     return rc;
+}
+
+bool topology_has_guesses (const struct sched *sched)
+{
+    for (int i = 0; i < sched->inventory->nranks; i++) {
+        if (sched->inventory->ranks[i].topology != TOPOLOGY_SETTLED
+            && inventory_node (sched, i) != MORTISE_NO_VERTEX)
+            return true;
+    }
+    return false;
+}
+
+bool topology_may_yet_fit (struct sched *sched, const mortise_jobspec_t *spec)
+{
+    struct inventory *inventory = sched->inventory;
+    mortise_placement_t *placement = NULL;
+    int saved_errno = errno;
+    bool fits;
+
+    if (topology_has_guesses (sched)
+        && (inventory->flat
+            || (inventory->flat = build (sched, NULL, NULL, NULL))))
+        placement =
+            mortise_match (inventory->flat, spec, 0, MORTISE_MATCH_EMPTY, NULL);
+    fits = placement != NULL;
+    mortise_placement_destroy (placement);
+    errno = saved_errno;
+    return fits;
 }

@@ -14,4 +14,12 @@ int topology_follow (struct sched *sched, int rank);
 /* Replace the guesses for the ranks that have answered and are idle. */
 int topology_graft (struct sched *sched, mortise_error_t *error);
 
+/* Whether any node of the graph is still a guess. */
+bool topology_has_guesses (const struct sched *sched);
+
+/* Whether a guess may be all that is wrong with a request that the graph cannot
+ * fit: there is one, and R has the cores and GPUs. Preserves errno.
+ */
+bool topology_may_yet_fit (struct sched *sched, const mortise_jobspec_t *spec);
+
 #endif

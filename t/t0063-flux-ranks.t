@@ -38,6 +38,53 @@ test_expect_success 'a drained rank is asked, so its jobs keep their memory' '
     end_jobs
 '
 
+# Rank 2 comes back with twice the memory of the others.
+test_expect_success 'a wrong guess does not cost a pending job its place' '
+    flux module remove sched-mortise &&
+    flux resource drain 2 &&
+    flux exec -r 2 flux module remove resource &&
+    large=$(hold_memory 60) &&
+    huge=$(hold_memory 65) &&
+    unwanted=$(hold_memory 60) &&
+    flux module load sched-mortise &&
+    waits $large &&
+    listed $large ".annotations.sched.reason_pending | test(\"topology\")" &&
+    flux cancel $unwanted &&
+    await $unwanted clean &&
+    is_denied $(hold -N4) node &&
+    is_denied $(hold_memory 60) memory &&
+    stats_show ".running == 0" &&
+    sed -i "s/$((8 << 30))/$((32 << 30))/" "$FLUX_HWLOC_XMLFILE" &&
+    flux exec -r 2 flux module load resource &&
+    flux resource undrain 2 &&
+    await $large start &&
+    is_denied $huge memory &&
+    end_jobs
+'
+
+test_expect_success 'a rank that is like no other is waited for' '
+    flux module remove sched-mortise &&
+    flux resource drain 2 &&
+    flux exec -r 2 flux module remove resource &&
+    flux kvs get resource.R >R.before &&
+    flux R encode -r 0-1 -c 0-7 -H "a,b" >parts &&
+    flux R encode -r 2 -c 0-8 -H c >>parts &&
+    flux R append <parts >R &&
+    flux resource reload --force R &&
+    configure "ingest.validator.plugins = [\"feasibility\"]" &&
+    flux module load sched-mortise &&
+    job=$(hold -N1 -n9) &&
+    waits $job &&
+    test_must_fail hold -N1 -n10 &&
+    end_jobs &&
+    configure &&
+    flux module remove sched-mortise &&
+    flux resource reload --force R.before &&
+    flux exec -r 2 flux module load resource &&
+    flux resource undrain 2 &&
+    flux module load sched-mortise
+'
+
 test_expect_success 'when the instance shrinks, what no longer fits is denied' '
     job=$(hold --requires=rank:0) &&
     await $job start &&
