@@ -17,15 +17,41 @@ static bool is_word_char (char c)
            || (ascii_lower (c) >= 'a' && ascii_lower (c) <= 'z');
 }
 
+/* The length of the next word, to which '*text' is advanced; 0 at the end. */
+static size_t next_word (const char **text)
+{
+    size_t length = 0;
+
+    while (**text && !is_word_char (**text))
+        ++*text;
+    while (is_word_char ((*text)[length]))
+        length++;
+    return length;
+}
+
+static bool has_word (const char *text, const char *word, size_t length)
+{
+    for (size_t n; (n = next_word (&text)); text += n) {
+        size_t same = 0;
+
+        while (same < n && ascii_lower (text[same]) == ascii_lower (word[same]))
+            same++;
+        if (same == n && n == length)
+            return true;
+    }
+    return false;
+}
+
+/* Whether 'words' has any, and 'text' has them all. */
 static bool has_words (const char *text, const char *words)
 {
-    size_t length = strlen (words);
+    size_t length = next_word (&words);
+    bool found = false;
 
-    for (const char *at = text; *at; at++)
-        if ((at == text || !is_word_char (at[-1])) && ascii_starts (at, words)
-            && !is_word_char (at[length]))
-            return true;
-    return false;
+    for (; length && (found = has_word (text, words, length));
+         length = next_word (&words))
+        words += length;
+    return found;
 }
 
 static bool selects (const struct request *request, const struct class *class)
