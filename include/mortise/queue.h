@@ -3,8 +3,8 @@
  * One handle serves one matcher, and holds any number of named queues. Tell it
  * what happens, then call mortise_queue_schedule(), which starts what it can.
  * It knows only the jobs that wait: running ones are the matcher's, so those
- * that were booked by other means need no introduction. It owns all of the
- * matcher's reservations, which it books under their jobs' ids.
+ * that were booked by other means need no introduction. It books its
+ * reservations under their jobs' ids, and works around any others.
  */
 
 #ifndef MORTISE_QUEUE_H
@@ -122,7 +122,7 @@ enum mortise_change {
     MORTISE_CHANGE_GRAPH,
 };
 
-/* Say that the matcher is changed other than through the queue. This drops all
+/* Say that the matcher is changed other than through the queue. This drops its
  * reservations until the next pass, so call it first if they may be in the way,
  * as of a longer duration.
  */
