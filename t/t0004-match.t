@@ -141,6 +141,38 @@ test_expect_success 'what fits no idle node is decided once for all like it' '
     json_is .status unsatisfiable
 '
 
+for policy in numa locality low high first; do
+    test_expect_success "$policy leaves a later sibling what only it can use" '
+        places "node=8/[core=8;gpu]" -P $policy \
+            "[slot=56{a}/core;slot=8{b}/[core;gpu]]" &&
+        json_is "[.slots[].label] | index(\"b\"), rindex(\"a\"), length" \
+            "56 55 64"
+    '
+done
+
+test_expect_success 'a leader yields to a thousand workers, and stays first' '
+    places "[node=1000/[core=4;gpu];node/core=4]" -P low \
+        "[node/slot{a}/core;node=1000/slot{b}/[core;gpu]]" &&
+    json_is ".slots[0,1,1000] | .label + \":\" + .node" \
+        "a:node1000 b:node0 b:node999"
+'
+
+test_expect_success 'what no order of siblings settles is undecided' '
+    exits 1 match -F json --cluster node=40/core=10 \
+        "[slot=40{a}/core=6;slot{b}/core=5]" &&
+    json_is .status undecided
+'
+
+test_expect_success 'a model is matched word by word' '
+    gpu="node/gpu{model:\"NVIDIA A100-SXM4-80GB\"}" &&
+    for model in a100 "A100 80GB" A100-80gb "80GB nvidia"; do
+        exits 0 match --cluster "$gpu" "slot/gpu{model:\"$model\"}" || return
+    done &&
+    for model in A10 A1000 "A100 40GB" 80 -; do
+        exits 3 match --cluster "$gpu" "slot/gpu{model:\"$model\"}" || return
+    done
+'
+
 test_expect_success 'a request of too many pieces is refused' '
     exits 2 match --cluster "node/[core;storage=1TiB]" \
         "slot=100000000/storage=1{unit:B,-x}" &&

@@ -43,6 +43,7 @@ libinternal_la_SOURCES += traverser/rebook.c
 libinternal_la_SOURCES += traverser/rebuild.c
 libinternal_la_SOURCES += traverser/rebuild.h
 libinternal_la_SOURCES += traverser/recover.c
+libinternal_la_SOURCES += traverser/reorder.c
 libinternal_la_SOURCES += traverser/reserve.c
 libinternal_la_SOURCES += traverser/resolve.c
 libinternal_la_SOURCES += traverser/save.c

@@ -71,8 +71,9 @@ static void explain_absence (const struct inquiry *inquiry,
         }
     }
     if (want->slot) {
-        text_printf (out, "no %s in this graph has all of ",
-                     want->confined ? "node" : "vertex");
+        text_printf (out, "no %s in this graph contains %s",
+                     want->confined ? "node" : "vertex",
+                     want->with->next ? "all of " : "");
         say_shape (out, inquiry->graph, want->with);
         return;
     }

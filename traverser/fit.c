@@ -55,8 +55,7 @@ static bool try_once (struct search *search,
     bool placed = body (search, want, spot, start) && !search->halted;
 
     search->instance = instance;
-    if (search->steps_left-- <= 0 && !search->halted)
-        search->halted = EAGAIN;
+    search_step (search);
     if (!placed) {
         trail_undo (search, nsteps);
         search->ninstances = ninstances;
@@ -409,11 +408,20 @@ static bool place_want (struct search *search,
                       : place_resource (search, want, within, start);
 }
 
+bool fit_want (struct search *search,
+               const struct want *want,
+               struct spot within)
+{
+    return place_want (search, want, within, AFRESH);
+}
+
 static bool place_each (struct search *search,
                         const struct want *want,
                         struct spot within,
                         enum start start)
 {
+    if (search->reordering && want->rivalry)
+        return reorder_siblings (search, want->with, within);
     for (const struct want *child = want->with; child; child = child->next)
         if (!place_want (search, child, within, start))
             return false;

@@ -101,7 +101,7 @@ static void measure_beneath (const struct terrain *terrain,
 {
     want->unit.count = 0;
     want->nodes = 0;
-    want->plural = false;
+    want->plural = want->rivalry = false;
     for (struct want *child = want->with; child; child = child->next)
         measure (terrain, plan, child);
     if (want->confined || type_mask (want->type) & ~terrain->outside)
@@ -160,13 +160,13 @@ static void find_contention (const struct terrain *terrain,
                              uint64_t later)
 {
     for (struct want *want = list; want; want = want->next) {
-        uint64_t rivals = later;
+        uint64_t rivals = 0;
         bool tangled = contends_with_itself (terrain, want);
 
         for (const struct want *next = want->next; next; next = next->next)
             rivals |= next->reach;
-        if (tangled)
-            rivals |= want->reach;
+        want->parent->rivalry |= (rivals & want->reach) != 0;
+        rivals |= later | (tangled ? want->reach : 0);
         for (struct want *shape = want; shape; shape = shape->or_else) {
             shape->tangled = tangled || want->parent->tangled;
             shape->contended = shape->reach & rivals;

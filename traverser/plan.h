@@ -66,6 +66,7 @@ struct want {
     bool confined;  /* a slot whose parts all lie in one node */
     bool homed;     /* a slot whose parts lie in one node or outside all */
     bool contended; /* something placed later may need what it takes */
+    bool rivalry;   /* two wants just beneath it may need the same */
     bool tangled; /* the instances of its slot may need what each other take */
     bool by_leaf; /* like leaves are not interchangeable for it */
 

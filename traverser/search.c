@@ -2,7 +2,8 @@
  *
  * It runs first without revision, taking the first candidate that fits at each
  * turn. That is complete unless wants contend for the same vertices. If they do
- * and it fails, it runs again with its choices on a tape (see tape.h).
+ * and it fails, it runs again with its choices on a tape (see tape.h). If that
+ * uses up the budget, it tries the wants in other orders (see reorder.c).
  */
 
 #include "traverser/search.h"
@@ -91,7 +92,7 @@ static bool prepare (struct search *search, const struct plan *plan, int pass)
                      || order == MORTISE_ORDER_PERF_CLASS
                      || (order == MORTISE_ORDER_LOCALITY && !plan->plural)
                      || search->policy->score;
-    search->revising = false;
+    search->revising = search->reordering = false;
     search->steps_left = INT64_MAX;
     search->halted = 0;
     search->swept = 0;
@@ -117,9 +118,20 @@ struct spot search_root (struct search *search)
     return (struct spot){view && !view->barred ? view : NULL, 0, true};
 }
 
+/* Begin again after a run has failed. */
+static bool rerun (struct search *search, struct spot root, int64_t steps)
+{
+    for (uint32_t i = 0; i < search->plan->nwants; i++)
+        search->progress[i].barren = NULL;
+    search->halted = 0;
+    search->steps_left = steps;
+    return fit_plan (search, root);
+}
+
 bool search_run (struct search *search, const struct plan *plan, int pass)
 {
     struct spot root;
+    int64_t steps;
 
     if (!prepare (search, plan, pass) || plan->root.hopeless)
         return false;
@@ -132,10 +144,17 @@ bool search_run (struct search *search, const struct plan *plan, int pass)
         return false;
 
     /* Getting back to where that failed is not charged to the budget. */
+    steps = add64 (search->budget, mul64 (INT64_MAX - search->steps_left, 4));
     search->revising = true;
-    for (uint32_t i = 0; i < plan->nwants; i++)
-        search->progress[i].barren = NULL;
-    search->steps_left =
-        add64 (search->budget, mul64 (INT64_MAX - search->steps_left, 4));
-    return fit_plan (search, root);
+    if (rerun (search, root, steps))
+        return true;
+    if (search->halted != EAGAIN || !search->budget)
+        return false;
+
+    search->revising = false;
+    search->reordering = true;
+    if (rerun (search, root, steps))
+        return true;
+    search->halted = search->halted ? search->halted : EAGAIN;
+    return false;
 }

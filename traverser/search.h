@@ -100,6 +100,7 @@ struct search {
     int pass;
     bool across; /* nodes are ordered across the graph, not depth first */
     bool revising;
+    bool reordering;
     int64_t steps_left;
     int64_t swept; /* see SEARCH_MAX_SWEPT */
     int halted;    /* EAGAIN when out of steps, E2BIG, ENOMEM, or 0 */
@@ -137,6 +138,14 @@ bool search_nomem (struct search *search);
 static inline bool search_broken (const struct search *search)
 {
     return search->halted && search->halted != EAGAIN;
+}
+
+/* Charge a step to the budget. Returns whether the search may go on. */
+static inline bool search_step (struct search *search)
+{
+    if (search->steps_left-- <= 0 && !search->halted)
+        search->halted = EAGAIN;
+    return !search->halted;
 }
 
 static inline bool search_fits_best (const struct search *search)
@@ -227,6 +236,10 @@ static inline bool spot_branches (const struct search *search, struct spot spot)
 /* Place the whole plan, or leave the trail empty. */
 bool fit_plan (struct search *search, struct spot root);
 
+bool fit_want (struct search *search,
+               const struct want *want,
+               struct spot within);
+
 /* A number from 'most' down to 'least' that revision may later lower. */
 int64_t search_choose (struct search *search,
                        const struct want *want,
@@ -240,6 +253,13 @@ bool want_may_have (const struct search *search,
                     uint32_t holder,
                     const struct run *run,
                     uint32_t bit);
+
+/* reorder.c */
+
+/* Place a list of wants, in whatever order works. */
+bool reorder_siblings (struct search *search,
+                       const struct want *list,
+                       struct spot within);
 
 /* leaves.c */
 

@@ -97,8 +97,7 @@ static bool visit (struct search *search, struct walk *walk, uint32_t holder)
         return false;
     view->contested |= want->tangled || (view->nsteps && view->visitor != want);
     view->visitor = want;
-    if (search->steps_left-- <= 0)
-        search->halted = EAGAIN;
+    search_step (search);
     return begin_batch (search, walk, view);
 }
 
