@@ -270,6 +270,59 @@ static const char *parameter (char *list, const char *key)
     return NULL;
 }
 
+/* Fluxion gives a depth among other parameters, and a policy by itself. */
+static bool is_parameter (int key)
+{
+    return key == QUEUE_DEPTH || key == RESERVATION_DEPTH;
+}
+
+/* Add a setting from Fluxion's text for it, which may be cut up. */
+static int add_text (struct config *config,
+                     const char *queue,
+                     int key,
+                     char *text,
+                     const char *origin,
+                     mortise_error_t *error)
+{
+    const char *found = is_parameter (key) ? parameter (text, keys[key]) : text;
+    json_t *value;
+    int rc;
+
+    if (!found)
+        return 0;
+    if (!(value = json_string (found)))
+        return error_nomem (error);
+    rc = add (config, queue, key, value, origin, error);
+    json_decref (value);
+    return rc;
+}
+
+/* Read Fluxion's setting for all queues. Parameters may be a table or text. */
+static int read_general (struct config *config,
+                         const char *table,
+                         const char *name,
+                         int key,
+                         mortise_error_t *error)
+{
+    json_t *value =
+        json_object_get (json_object_get (config->root, table), name);
+    char origin[ORIGIN_SIZE];
+    char *text;
+    int rc;
+
+    (void)snprintf (origin, sizeof (origin), "%s.%s", table, name);
+    if (is_parameter (key) && json_is_object (value))
+        return add (config, NULL, key, json_object_get (value, keys[key]),
+                    origin, error);
+    if (!value || is_set (config, NULL, key))
+        return 0;
+    if (!(text = scalar (value, origin, error)))
+        return -1;
+    rc = add_text (config, NULL, key, text, origin, error);
+    free (text);
+    return rc;
+}
+
 /* Read one of Fluxion's lists such as "batch:easy debug:fcfs". */
 static int read_per_queue (struct config *config,
                            const char *name,
@@ -291,54 +344,35 @@ static int read_per_queue (struct config *config,
         return -1;
     while (rc == 0 && (item = strsep (&rest, " "))) {
         const char *queue = strsep (&item, ":");
-        const char *text = item;
 
-        if (!item && *queue)
+        if (item)
+            rc = add_text (config, queue, key, item, origin, error);
+        else if (*queue)
             rc = error_set (error, EINVAL, "%s: expected QUEUE:VALUE", origin);
-        if (item && key != QUEUE_POLICY)
-            text = parameter (item, keys[key]);
-        if (text) {
-            value = json_string (text);
-            rc = value ? add (config, queue, key, value, origin, error)
-                       : error_nomem (error);
-            json_decref (value);
-        }
     }
     free (list);
     return rc;
 }
 
-/* The value at a dotted path, or NULL. */
-static const json_t *lookup (const json_t *table, const char *path)
-{
-    char copy[ORIGIN_SIZE];
-    char *rest = copy;
-
-    (void)snprintf (copy, sizeof (copy), "%s", path);
-    while (rest)
-        table = json_object_get (table, strsep (&rest, "."));
-    return table;
-}
-
 static int read_fluxion (struct config *config, mortise_error_t *error)
 {
     static const struct {
-        const char *path;
+        const char *table;
+        const char *name;
         const char *per_queue;
     } theirs[] = {
-        [MATCH_POLICY] = {"sched-fluxion-resource.match-policy", NULL},
-        [QUEUE_POLICY] = {QMANAGER ".queue-policy", "queue-policy-per-queue"},
-        [QUEUE_DEPTH] = {QMANAGER ".queue-params.queue-depth",
-                         "queue-params-per-queue"},
-        [RESERVATION_DEPTH] = {QMANAGER ".policy-params.reservation-depth",
+        [MATCH_POLICY] = {"sched-fluxion-resource", "match-policy", NULL},
+        [QUEUE_POLICY] = {QMANAGER, "queue-policy", "queue-policy-per-queue"},
+        [QUEUE_DEPTH] = {QMANAGER, "queue-params", "queue-params-per-queue"},
+        [RESERVATION_DEPTH] = {QMANAGER, "policy-params",
                                "policy-params-per-queue"},
     };
 
-    for (size_t key = 0; key < ARRAY_SIZE (theirs); key++) {
-        const char *path = theirs[key].path;
+    for (int key = 0; key < (int)ARRAY_SIZE (theirs); key++) {
         const char *list = theirs[key].per_queue;
 
-        if (add (config, NULL, key, lookup (config->root, path), path, error)
+        if (read_general (config, theirs[key].table, theirs[key].name, key,
+                          error)
                 < 0
             || (list && read_per_queue (config, list, key, error) < 0))
             return -1;
@@ -382,9 +416,11 @@ static int apply_values (const struct config *config,
 
     json_object_foreach (config->defaults, key, value) {
         const char *text = action == SET ? json_string_value (value) : "0";
+        char origin[ORIGIN_SIZE];
 
+        (void)snprintf (origin, sizeof (origin), OURS ".defaults.%s", key);
         if (mortise_matcher_set_default (matcher, key, text, error) < 0)
-            return blame (OURS ".defaults", error);
+            return blame (origin, error);
     }
     for (size_t i = 0; i < config->settings.count; i++) {
         const struct setting *setting = &config->settings.at[i];

@@ -277,6 +277,13 @@ static enum outcome try_next (struct pass *pass, struct lane *lane)
         waiter->tried_in = pass->queue->plan;
         progress->tried++;
         progress->next = waiter_of (waiter->turn.next);
+    } else if (reason) {
+        /* No pass will renew it, so it must stay true while the job is parked,
+         * and is not to be trusted afterwards.
+         */
+        free (reason);
+        reason = strdup ("too much of what it needs is down");
+        waiter->explained = -INFINITY;
     }
     if (reason || promise < INFINITY || waiter_was_told (waiter))
         tell (pass->queue, waiter, promise, reason);

@@ -14,6 +14,7 @@
 
 enum {
     DEFAULT_QUEUE_DEPTH = 16384,
+    DEFAULT_CONSERVATIVE_DEPTH = 512,
     DEFAULT_HYBRID_DEPTH = 64,
     DEFAULT_REASON_DEPTH = 32,
 };
@@ -24,16 +25,20 @@ static const char *const keys[QUEUE_SETTINGS] = {
     [REASON_DEPTH] = "reason-depth",
 };
 
-/* The policies differ only in how many jobs get reservations. */
+/* The policies differ in how many jobs get reservations. The cost of making
+ * them can grow as the cube of that, so a pass that reserves for every job does
+ * not look as far.
+ */
 static const struct queue_policy {
     const char *name;
+    int64_t depth;
     int64_t reservations;
     bool adjustable;
 } policies[] = {
-    {"fcfs", 0, false},
-    {"easy", 1, false},
-    {"hybrid", DEFAULT_HYBRID_DEPTH, true},
-    {"conservative", INT64_MAX, true},
+    {"fcfs", DEFAULT_QUEUE_DEPTH, 0, false},
+    {"easy", DEFAULT_QUEUE_DEPTH, 1, false},
+    {"hybrid", DEFAULT_QUEUE_DEPTH, DEFAULT_HYBRID_DEPTH, true},
+    {"conservative", DEFAULT_CONSERVATIVE_DEPTH, INT64_MAX, true},
 };
 
 static const struct queue_policy *policy_named (const char *name)
@@ -66,7 +71,7 @@ static void derive_rules (const mortise_queue_t *queue, struct lane *lane)
         values[QUEUE_POLICY] ? policy_named (values[QUEUE_POLICY]) : policies;
     lane->rules = (struct rules){
         .match_policy = values[MATCH_POLICY],
-        .depth = number_or (values[QUEUE_DEPTH], DEFAULT_QUEUE_DEPTH),
+        .depth = number_or (values[QUEUE_DEPTH], policy->depth),
         .reservations =
             number_or (policy->adjustable ? values[RESERVATION_DEPTH] : NULL,
                        policy->reservations),

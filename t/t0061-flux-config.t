@@ -44,7 +44,9 @@ test_expect_success 'bad values fail a reload, with their causes' '
     refuses "string or a number" "sched-mortise.queue-depth = true" &&
     refuses "match-policy: .*best" "sched-mortise.match-policy = \"best\"" &&
     refuses "chunk: " "sched-mortise.chunk = \"1KiB\"" &&
-    refuses "defaults: .*colour" "sched-mortise.defaults.colour = 1" &&
+    refuses "defaults.colour: unknown" "sched-mortise.defaults.colour = 1" &&
+    refuses "defaults.memory-per-core: .*needs a unit" \
+        "sched-mortise.defaults.memory-per-core = 2" &&
     refuses "shares" "sched-mortise.defaults.cores-per-gpu = 0.5" &&
     refuses "no such queue" "sched-mortise.queues.x.queue-depth = 1" &&
     refuses "expected a table" "sched-mortise = 1" &&
@@ -73,7 +75,20 @@ test_expect_success "Fluxion's queue policy is taken up while jobs wait" '
     eventually stats_show ".jobs.pending == 2" &&
     configure "[sched-fluxion-qmanager]" "queue-policy = \"easy\"" \
         "queue-params.queue-depth = 8" &&
-    await $short start &&
+    await $short start
+'
+
+test_expect_success "Fluxion's parameters may be text, as well as a table" '
+    configure "[sched-fluxion-qmanager]" "queue-policy = \"hybrid\"" &&
+    hold -n16 -t10m &&
+    hold -n16 -t10m &&
+    eventually stats_show ".jobs.reserved == 3" &&
+    configure "[sched-fluxion-qmanager]" "queue-policy = \"hybrid\"" \
+        "queue-params = \"max-queue-depth=99,queue-depth=2\"" &&
+    eventually stats_show ".jobs.reserved == 2" &&
+    configure "[sched-fluxion-qmanager]" "queue-policy = \"hybrid\"" \
+        "policy-params.reservation-depth = 1" &&
+    eventually stats_show ".jobs.reserved == 1" &&
     end_jobs
 '
 

@@ -29,7 +29,8 @@ MORTISE_EXPORT void mortise_queue_destroy (mortise_queue_t *queue);
  *   queue-policy       fcfs (the default), easy, hybrid or conservative
  *   match-policy       for jobs that name none: one that the matcher has
  *                      built in or loaded (by default, the matcher's choice)
- *   queue-depth        how many waiting jobs a pass looks at (16384)
+ *   queue-depth        how many waiting jobs a pass looks at (16384, or 512
+ *                      under conservative)
  *   reservation-depth  how many of them get reservations, under hybrid (64)
  *                      and conservative (all)
  *   reason-depth       how many of them are told why they wait (32); may be 0

@@ -636,6 +636,60 @@ static void test_unheard_reservations_are_put_off (void **state)
     rig_close (&rig);
 }
 
+static void note_reason (uint64_t id,
+                         double estimate,
+                         const char *reason,
+                         void *arg)
+{
+    (void)estimate;
+    note (arg, "%" PRIu64 ": %s", id, reason ? reason : "");
+}
+
+static void test_reason_of_a_parked_job (void **state)
+{
+    const struct step down = DO2 (UP, 0, false, NULL);
+    const struct step up = DO2 (UP, 0, true, NULL);
+    struct rig rig;
+
+    (void)state;
+    rig_open (&rig, "node=4/core", "easy");
+    mortise_queue_set_callbacks (rig.queue, NULL, NULL, note_reason, &rig);
+    act (&rig, &down);
+    submit (&rig, 1, NULL, 3, 10);
+    submit (&rig, 2, NULL, 4, 10);
+    submit (&rig, 3, NULL, 4, 10);
+    schedule (&rig);
+    assert_string_equal (rig.log, "2: too much of what it needs is down "
+                                  "3: too much of what it needs is down");
+    rig.log[0] = '\0';
+    act (&rig, &up);
+    schedule (&rig);
+    assert_non_null (strstr (rig.log, "3: needs"));
+    assert_null (strstr (rig.log, "down"));
+    rig_close (&rig);
+}
+
+/* What it does not look at has no reservation, and so may not overtake. */
+static void test_conservative_is_bounded (void **state)
+{
+    enum {
+        DEPTH = 512
+    };
+    struct rig rig;
+
+    (void)state;
+    rig_open (&rig, "node=2/core", "conservative");
+    submit (&rig, 0, NULL, 1, 10);
+    for (int id = 1; id <= DEPTH; id++)
+        submit (&rig, id, NULL, 2, 10);
+    submit (&rig, DEPTH + 1, NULL, 1, 1);
+    assert_int_equal (schedule (&rig), 1);
+    mortise_queue_cancel (rig.queue, DEPTH);
+    assert_int_equal (schedule (&rig), 1);
+    assert_int_equal (count (&rig, MORTISE_COUNT_RESERVED), DEPTH - 1);
+    rig_close (&rig);
+}
+
 static void ignore_wait (uint64_t id,
                          double estimate,
                          const char *reason,
@@ -681,7 +735,7 @@ static void test_putting_off_changes_no_start (void **state)
 int main (void)
 {
     enum {
-        OTHERS = 9
+        OTHERS = 11
     };
     struct CMUnitTest tests[OTHERS + ARRAY_SIZE (stories)] = {
         cmocka_unit_test (test_bad_settings),
@@ -693,6 +747,8 @@ int main (void)
         cmocka_unit_test (test_punctual_end_keeps_reservations),
         cmocka_unit_test (test_unheard_reservations_are_put_off),
         cmocka_unit_test (test_putting_off_changes_no_start),
+        cmocka_unit_test (test_reason_of_a_parked_job),
+        cmocka_unit_test (test_conservative_is_bounded),
     };
 
     for (size_t i = 0; i < ARRAY_SIZE (stories); i++)
