@@ -12,6 +12,7 @@
 #include "module/inventory.h"
 #include "module/jobs.h"
 #include "module/rset.h"
+#include "util/error.h"
 
 /* The R that hello gives does not show updates to the job's duration. */
 static double current_expiration (flux_t *h, flux_jobid_t id, const json_t *R)
@@ -30,24 +31,55 @@ static double current_expiration (flux_t *h, flux_jobid_t id, const json_t *R)
     return expiration;
 }
 
-static int book (struct sched *sched,
-                 flux_jobid_t id,
-                 const json_t *R,
-                 const char *text,
-                 mortise_error_t *error)
+static int book_text (struct sched *sched,
+                      flux_jobid_t id,
+                      const char *text,
+                      double start,
+                      double duration,
+                      mortise_error_t *error)
 {
-    const double instant = 1e-3;
-    double start = fmin (rset_time (R, "starttime"), flux_reactor_time ());
-    double end = current_expiration (sched->h, id, R);
     mortise_placement_t *placement = mortise_placement_read (
-        sched->matcher, text, strlen (text), start,
-        end > 0 ? fmax (end - start, instant) : 0, false, error);
+        sched->matcher, text, strlen (text), start, duration, false, error);
     int rc;
 
     if (!placement)
         return -1;
     rc = mortise_book (sched->matcher, id, placement, error);
     mortise_placement_destroy (placement);
+    return rc;
+}
+
+static bool has_foreign_key (const json_t *R)
+{
+    const json_t *key = json_object_get (R, "scheduling");
+    const char *writer = json_string_value (json_object_get (key, "writer"));
+
+    return key && (!writer || strcmp (writer, "mortise") != 0);
+}
+
+/* Another scheduler's key names the vertices of its own graph. If those are not
+ * ours too, the key is removed from R, and the job keeps what R_lite lists.
+ */
+static int book (struct sched *sched,
+                 flux_jobid_t id,
+                 json_t *R,
+                 const char *text,
+                 mortise_error_t *error)
+{
+    const double instant = 1e-3;
+    double start = fmin (rset_time (R, "starttime"), flux_reactor_time ());
+    double end = current_expiration (sched->h, id, R);
+    double duration = end > 0 ? fmax (end - start, instant) : 0;
+    int rc = book_text (sched, id, text, start, duration, error);
+    char *plain;
+
+    if (rc == 0 || !has_foreign_key (R))
+        return rc;
+    (void)json_object_del (R, "scheduling");
+    if (!(plain = json_dumps (R, JSON_COMPACT)))
+        return error_nomem (error);
+    rc = book_text (sched, id, plain, start, duration, error);
+    free (plain);
     return rc;
 }
 

@@ -32,6 +32,21 @@ test_expect_success "another scheduler's jobs are taken up" '
     end_jobs
 '
 
+test_expect_success 'so are those that were matched on a different graph' '
+    job=$(hold -n3) &&
+    await $job start &&
+    flux module remove sched-mortise &&
+    mortise match --cluster rack/node/core=8 -F jgf slot=3/core >graph &&
+    key=$(flux job id --to=kvs $job).R &&
+    flux kvs put $key="$(flux kvs get $key |
+        jq -c --slurpfile graph graph ".scheduling = \$graph[0]")" &&
+    flux module load sched-mortise &&
+    await $(hold -n13) start &&
+    waits $(hold) &&
+    listed $job ".exception_occurred | not" &&
+    end_jobs
+'
+
 test_expect_success 'the memory of running jobs is booked again' '
     first=$(hold_memory 30) &&
     await $(hold_memory 30) start &&
@@ -106,6 +121,22 @@ test_expect_success 'jobs end with their instance, even after it is extended' '
 	ends_with_instance 600
 	EOF
     batch -n1 -t10m
+'
+
+test_expect_success "the topology in R comes before hwloc's" '
+    flux kvs get resource.R | jq -c ".scheduling = {writer: \"TreePool\",
+        children: [{ranks: \"0-1\", topo: {socket: [
+            {cores: \"0-3\", memory: 2}, {cores: \"4-7\", memory: 3}]}}]}" >R &&
+    flux module remove sched-mortise &&
+    flux resource reload R &&
+    flux module load sched-mortise &&
+    is_denied $(hold_memory 6) memory &&
+    await $(hold_memory 5) start &&
+    await $(hold_memory 4) start &&
+    reload 2 0 &&
+    await $(hold_memory 1) start &&
+    waits $(hold_memory 1) &&
+    end_jobs
 '
 
 test_done
