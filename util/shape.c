@@ -312,6 +312,11 @@ static bool is_measured (const char *type)
     return false;
 }
 
+static bool is_slot_type (const char *type)
+{
+    return strcmp (type, "slot") == 0 || strcmp (type, "xor_slot") == 0;
+}
+
 static int set_fraction (struct parser *p,
                          json_t *vertex,
                          const struct amount *amount)
@@ -319,11 +324,16 @@ static int set_fraction (struct parser *p,
     const char *type = json_string_value (json_object_get (vertex, "type"));
     const char *unit = json_string_value (json_object_get (vertex, "unit"));
     const char *decimals = strchr (amount->text, '.') + 1;
+    bool whole = !decimals[strspn (decimals, "0")];
     int64_t milli;
 
-    if (unit)
+    if (unit && (is_measured (type) || strcmp (unit, "m") != 0))
         return set_size (p, vertex, amount, unit);
-    if (is_measured (type) && decimals[strspn (decimals, "0")])
+    if (!whole && (unit || is_slot_type (type)))
+        return error_at (p->error, 0, column (p, amount->at),
+                         "a count of %s must be a whole number",
+                         unit ? "thousandths" : "slots");
+    if (!whole && is_measured (type))
         return error_at (p->error, 0, column (p, amount->at),
                          "%s=%s needs a unit, as in %s=%sGiB", type,
                          amount->text, type, amount->text);
@@ -432,8 +442,7 @@ static int parse_vertex (struct parser *p, json_t *list, int depth)
         || !(type = parse_string (p, TYPE_ENDS, "a resource type"))
         || set (p, vertex, "type", type) < 0)
         return -1;
-    is_slot = strcmp (json_string_value (type), "slot") == 0
-              || strcmp (json_string_value (type), "xor_slot") == 0;
+    is_slot = is_slot_type (json_string_value (type));
     if (parse_details (p, vertex, is_slot, depth) < 0)
         return -1;
 

@@ -158,6 +158,8 @@ static void bad_shapes (void **state)
         {"core{count:2}", 6, "twice"},
         {"core{a:\"b}", 8, "not closed"},
         {"memory=1.5", 8, "needs a unit"},
+        {"slot=1.5/core", 6, "slots must be a whole number"},
+        {"core=0.5{unit:m}", 6, "thousandths must be a whole number"},
         {"memory=1G{unit:G}", 8, "twice"},
         {"power=1.5kW", 7, "whole number"},
         {"c\xffre", 1, "UTF-8"},
