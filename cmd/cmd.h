@@ -15,6 +15,7 @@ struct command {
     const char *name;
     const char *summary;  /* one line, for the list of subcommands */
     const char *operands; /* for the usage line; NULL if it takes none */
+    bool wraps; /* its operands are a command, whose options are its own */
     const char *about;
     const char *examples;
     enum status (*run) (int argc, char **argv);

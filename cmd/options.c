@@ -170,9 +170,10 @@ bool options_parse (const struct command *command,
         const char *word = argv[i];
         int used = 0;
 
-        if (options_ended || word[0] != '-' || word[1] == '\0')
+        if (options_ended || word[0] != '-' || word[1] == '\0') {
             used = take_operand (command, word, operands);
-        else if (strcmp (word, "--") == 0)
+            options_ended |= command->wraps;
+        } else if (strcmp (word, "--") == 0)
             options_ended = true;
         else if (strcmp (word, "--help") == 0 || strcmp (word, "-h") == 0) {
             print_help (command, groups);

@@ -22,10 +22,13 @@ test_expect_success 'statuses are as a shell gives them' '
     exits 143 run -- sh -c "kill \$\$"
 '
 
+test_expect_success 'what follows the name of the command is its own' '
+    exits 0 run --cores 0.1 echo a --time 5 -h -- b &&
+    test "$(cat out)" = "a --time 5 -h -- b"
+'
+
 test_expect_success 'mistakes are refused' '
     rejects "no command" run &&
-    rejects "put .--. between .* .echo." run echo --time 5 &&
-    rejects "put .--. between" run echo a -- b &&
     rejects "--cores" run --cores many -- true &&
     rejects "--time" run --time soon -- true &&
     rejects "--key" run --key "" -- true &&

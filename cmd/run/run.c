@@ -54,22 +54,11 @@ static int recall (struct run *run)
     return rc < 0 ? -1 : make_request (run);
 }
 
-/* Options may follow operands, so without "--" some of a command's own could
- * be taken for ours.
- */
-static int check_command (const struct words *words, int argc, char **argv)
-{
-    if (words->count == 0)
-        return fail ("no command; try 'mortise run --cores 2 -- COMMAND'");
-    if (words->at[0] != argv[(size_t)argc - words->count])
-        return fail ("put '--' between the options and the command, '%.80s'",
-                     words->at[0]);
-    return 0;
-}
-
 /* The request is made once before any file is touched, to find mistakes. */
 static int prepare (struct run *run)
 {
+    if (run->words.count == 0)
+        return fail ("no command; try 'mortise run --cores 2 -- COMMAND'");
     if (run->tasks.output)
         return fail ("--output goes only with --tasks");
     if (array_reserve (&run->words, 1) < 0)
@@ -84,12 +73,12 @@ static int prepare (struct run *run)
 
 /* A record that cannot be written is reported, but the command's status stands.
  */
-static int run_one (struct run *run, int argc, char **argv)
+static int run_one (struct run *run)
 {
     struct supervised *command = &run->command;
     int status;
 
-    if (check_command (&run->words, argc, argv) < 0 || prepare (run) < 0)
+    if (prepare (run) < 0)
         return STATUS_INVALID;
     status = machine_acquire (run->machine, &run->keeper, run->spec,
                               &command->id, &command->placement);
@@ -140,8 +129,8 @@ static enum status run (int argc, char **argv)
     enum status status;
 
     if (options_parse (&run_command, groups, argc, argv, &run.words, &status))
-        status = (enum status) (run.tasks.file ? run_many (&run)
-                                               : run_one (&run, argc, argv));
+        status =
+            (enum status) (run.tasks.file ? run_many (&run) : run_one (&run));
     run_free (&run);
     return status;
 }
@@ -149,7 +138,8 @@ static enum status run (int argc, char **argv)
 const struct command run_command = {
     .name = "run",
     .summary = "run a command when there is room on this machine",
-    .operands = "-- COMMAND [ARGUMENT...]",
+    .operands = "[--] COMMAND [ARGUMENT...]",
+    .wraps = true,
     .about =
         "Wait in turn for room on this machine, and run a command bound to "
         "it. The exit\nstatus is the command's; or 3 if it can never fit, "
