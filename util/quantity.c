@@ -25,7 +25,7 @@ int64_t unit_bytes (const char *unit)
 
     if (is_letter (unit[0], 'b') && !unit[1])
         return 1;
-    for (const char *prefix = "kmgt"; *prefix; prefix++) {
+    for (const char *prefix = "kmgtp"; *prefix; prefix++) {
         binary *= 1024;
         decimal *= 1000;
         if (!is_letter (unit[0], *prefix))
@@ -41,8 +41,8 @@ int64_t unit_bytes (const char *unit)
 
 const char *unit_dividing (int64_t bytes)
 {
-    static const char *const units[] = {"TiB", "TB",  "GiB", "GB", "MiB",
-                                        "MB",  "KiB", "kB",  "B"};
+    static const char *const units[] = {"PiB", "PB", "TiB", "TB", "GiB", "GB",
+                                        "MiB", "MB", "KiB", "kB", "B"};
     size_t i = 0;
 
     while (bytes % unit_bytes (units[i]) != 0)
