@@ -76,6 +76,15 @@ test_expect_success '--chunk sets how memory is cut' '
     holds memory 2 --cluster "node/[core;memory=2GiB]" --chunk 1GiB
 '
 
+test_expect_success 'like memory under one parent is summed, and then cut' '
+    holds memory 1 --cluster "node/[memory=128MiB;core;memory=128MiB]" &&
+    holds memory 7 --cluster "[memory=384M;memory=1;memory=384M]" --hosts a &&
+    holds memory 2 --cluster "node/[memory=384M;memory=384M{tier:far}]" &&
+    holds memory 2 --cluster "node/[memory=384M;numa/memory=384M]" &&
+    holds hbm 1 --cluster "node/[memory=384M;hbm=384M]" &&
+    rejects ".*too large" graph --cluster "node/[memory=5000P;memory=5000P]"
+'
+
 test_expect_success '-W keeps only the types listed' '
     holds socket 0 --cluster node/socket=2/core=3 -W node,core &&
     holds core 6 --cluster node/socket=2/core=3 -W node,core

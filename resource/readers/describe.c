@@ -76,7 +76,7 @@ static int check_unit (struct entry *entry, mortise_error_t *error)
         is_memory (entry->type) || strcmp (entry->type, "storage") == 0;
 
     if (measured && unit_bytes (entry->unit) == 0)
-        return refuse (entry, "the unit must be one of bytes, from B to TiB",
+        return refuse (entry, "the unit must be one of bytes, from B to PiB",
                        error);
     if (strcmp (entry->unit, "m") != 0)
         return 0;
@@ -143,6 +143,82 @@ static int read_entry (struct entry *entry,
     if (entry->unit && check_unit (entry, error) < 0)
         return -1;
     return size ? 0 : read_amount (entry, error);
+}
+
+/* Text that entries share if they differ only in their amounts. */
+static char *encode_kind (const struct entry *entry)
+{
+    json_t *kind = json_object ();
+    char *text = NULL;
+
+    if (kind && json_object_update (kind, entry->json) == 0) {
+        json_object_del (kind, "count");
+        json_object_del (kind, "unit");
+        text = document_encode (kind, JSON_SORT_KEYS);
+    }
+    json_decref (kind);
+    return text;
+}
+
+static int add_bytes (json_t *json, int64_t bytes, mortise_error_t *error)
+{
+    struct entry entry;
+
+    if (read_entry (&entry, json, error) < 0)
+        return -1;
+    if (__builtin_add_overflow (entry.bytes, bytes, &bytes))
+        return refuse (&entry, "the amount is too large", error);
+    if (json_object_set_new (json, "count", json_integer (bytes)) < 0
+        || json_object_set_new (json, "unit", json_string ("B")) < 0)
+        return error_nomem (error);
+    return 0;
+}
+
+/* 'firsts' has the first entry of each kind of memory among the siblings so
+ * far. Returns 1 if this one has been added to it, and 0 if it stands.
+ */
+static int absorb (json_t *firsts,
+                   const struct entry *entry,
+                   mortise_error_t *error)
+{
+    json_t *first;
+    char *kind;
+    int rc = 0;
+
+    if (entry->bytes == 0)
+        return 0;
+    if (!(kind = encode_kind (entry)))
+        return error_nomem (error);
+    if ((first = json_object_get (firsts, kind)))
+        rc = add_bytes (first, entry->bytes, error) < 0 ? -1 : 1;
+    else if (json_object_set (firsts, kind, entry->json) < 0)
+        rc = error_nomem (error);
+    free (kind);
+    return rc;
+}
+
+/* Make one entry of like memory under one parent, so that it is summed before
+ * it is cut into chunks.
+ */
+static int sum_memory (json_t *list, mortise_error_t *error)
+{
+    json_t *firsts = json_object ();
+    size_t kept = 0;
+    int rc = firsts ? 0 : error_nomem (error);
+
+    for (size_t i = 0; rc >= 0 && i < json_array_size (list); i++) {
+        struct entry entry;
+
+        if (read_entry (&entry, json_array_get (list, i), error) < 0
+            || (entry.with && sum_memory (entry.with, error) < 0))
+            rc = -1;
+        else if ((rc = absorb (firsts, &entry, error)) == 0)
+            json_array_set (list, kept++, entry.json);
+    }
+    while (json_array_size (list) > kept)
+        json_array_remove (list, json_array_size (list) - 1);
+    json_decref (firsts);
+    return rc < 0 ? -1 : 0;
 }
 
 /* Check a list of entries before anything is built, so that a huge description
@@ -386,7 +462,7 @@ int mortise_builder_describe (mortise_builder_t *builder,
 
     if (hosts && !(names = nodes_parse_hosts (hosts, error)))
         return -1;
-    if ((list = shape_expand (shape, error))
+    if ((list = shape_expand (shape, error)) && sum_memory (list, error) == 0
         && (result = add_cluster (&scope, parent, list, names)) < 0)
         builder_rewind (builder, mark);
     free (scope.counters.at);

@@ -330,6 +330,8 @@ static struct trial trials[] = {
     {"describe", builder, NULL, describe, SHAPE, 0, false},
     {"describe more", builder, SHAPE, describe, "node=2/[core;ssd=1.5TiB]", 0,
      false},
+    {"describe sums", builder, NULL, describe,
+     "node/[memory=128M{tier:far};core;memory=1{tier:far}]", 0, false},
     {"describe hosts", reserving, "1", describe_hosts,
      "socket=2/[core=2;memory=1GiB]", 0, false},
     {"discover", builder, SHAPE, discover, "n[0-1]", 0, false},
