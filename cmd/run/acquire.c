@@ -111,7 +111,7 @@ int machine_acquire (struct machine *machine,
         status = wait_in_line (&wish, keeper);
     if (status != STATUS_DONE) {
         mortise_placement_destroy (wish.placement);
-        return status;
+        return status == STATUS_INVALID ? keeper_failure (keeper) : status;
     }
     *id = wish.id;
     *placement = wish.placement;

@@ -13,8 +13,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cmd/cmd.h"
 #include "cmd/report.h"
 #include "cmd/run/family.h"
+#include "cmd/state/db.h"
 #include "util/array.h"
 
 enum {
@@ -116,6 +118,7 @@ int keeper_start (struct keeper *keeper)
     }
     close (ends[0]);
     keeper->relay = ends[1];
+    keeper_heed_signals (keeper);
     return become_keeper (keeper);
 }
 
@@ -134,6 +137,7 @@ static int receive (struct keeper *keeper)
 
     if (read (keeper->relay, &message, sizeof (message)) != sizeof (message))
         message = (struct message){.signo = SIGKILL};
+    keeper->signo = message.signo;
     keeper->from_terminal = message.from_terminal;
     return message.signo;
 }
@@ -152,6 +156,34 @@ int keeper_wait (struct keeper *keeper, int fd, double deadline)
     if (fds[1].revents && read (keeper->children, &info, sizeof (info)) < 0)
         return 0;
     return fds[0].revents ? receive (keeper) : 0;
+}
+
+int keeper_poll (struct keeper *keeper)
+{
+    struct pollfd relay = {.fd = keeper->relay, .events = POLLIN};
+
+    return poll (&relay, 1, 0) > 0 ? receive (keeper) : 0;
+}
+
+bool keeper_hurried (const struct keeper *keeper)
+{
+    return keeper->signo && keeper->signo != SIGKILL;
+}
+
+static bool is_patient (void *keeper)
+{
+    keeper_poll (keeper);
+    return !keeper_hurried (keeper);
+}
+
+void keeper_heed_signals (struct keeper *keeper)
+{
+    db_set_patience (is_patient, keeper);
+}
+
+int keeper_failure (const struct keeper *keeper)
+{
+    return keeper->signo ? KEEPER_SIGNALED + keeper->signo : STATUS_INVALID;
 }
 
 bool keeper_alone (void)

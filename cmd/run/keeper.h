@@ -22,7 +22,8 @@ struct keeper {
     int relay;          /* signals from the first process */
     int children;       /* readable when one has ended */
     sigset_t mask;      /* what commands start with */
-    bool from_terminal; /* the last signal went to our whole process group */
+    int signo;          /* the last that it has heard of, or 0 */
+    bool from_terminal; /* that one went to our whole process group */
 };
 
 /* Returns only in the keeper, whose exit status becomes that of mortise. No
@@ -36,6 +37,20 @@ int keeper_start (struct keeper *keeper);
  * HUP, INT, QUIT, TERM, USR1, USR2, or from its death onwards KILL.
  */
 int keeper_wait (struct keeper *keeper, int fd, double deadline);
+
+/* Likewise, but without sleeping, and leaving news of children for later. */
+int keeper_poll (struct keeper *keeper);
+
+/* Give up any long wait for a state's lock once there has been a signal. This
+ * holds from the start; it is for those who have changed db_set_patience().
+ */
+void keeper_heed_signals (struct keeper *keeper);
+
+/* Whether anybody has signalled mortise, and is still there to see it end. */
+bool keeper_hurried (const struct keeper *keeper);
+
+/* The status for a failure to get started, which a signal may have caused. */
+int keeper_failure (const struct keeper *keeper);
 
 /* Whether it has no child, living or yet to be collected. */
 bool keeper_alone (void);

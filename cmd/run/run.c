@@ -79,7 +79,7 @@ static int run_one (struct run *run)
     int status;
 
     if (prepare (run) < 0)
-        return STATUS_INVALID;
+        return keeper_failure (&run->keeper);
     status = machine_acquire (run->machine, &run->keeper, run->spec,
                               &command->id, &command->placement);
     if (status != STATUS_DONE)

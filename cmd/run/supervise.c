@@ -10,6 +10,7 @@
 #include "cmd/run/burst.h"
 #include "cmd/run/child.h"
 #include "cmd/run/family.h"
+#include "cmd/state/db.h"
 
 struct vigil {
     struct supervised *command;
@@ -94,10 +95,8 @@ static int await_news (struct vigil *vigil)
 }
 
 /* Returns whether to go on. If not, whatever is left is to be killed. */
-static bool step (struct vigil *vigil)
+static bool tend (struct vigil *vigil, int signo)
 {
-    int signo = await_news (vigil);
-
     if (signo && vigil->pid && !vigil->keeper->from_terminal)
         kill (vigil->pid, signo);
     collect (vigil);
@@ -113,8 +112,28 @@ static bool step (struct vigil *vigil)
         report ("the time limit has passed; stopping the command");
         stop (vigil);
     }
-    /* It cannot stay on borrowed cores without hearing who wants them. */
-    return update_burst (vigil) == 0;
+    return true;
+}
+
+/* A locked state holds up the burst, but not signals or the time limit. */
+static bool tend_meanwhile (void *arg)
+{
+    struct vigil *vigil = arg;
+
+    if (tend (vigil, keeper_poll (vigil->keeper)))
+        return true;
+    keeper_sweep ();
+    return !keeper_hurried (vigil->keeper);
+}
+
+/* It cannot stay on borrowed cores without hearing who wants them. */
+static void watch_over (struct vigil *vigil)
+{
+    db_set_patience (tend_meanwhile, vigil);
+    while (tend (vigil, await_news (vigil)) && update_burst (vigil) == 0)
+        continue;
+    keeper_heed_signals (vigil->keeper);
+    keeper_sweep ();
 }
 
 static int start (struct vigil *vigil)
@@ -125,8 +144,8 @@ static int start (struct vigil *vigil)
     int signo;
 
     if (update_burst (vigil) < 0)
-        return STATUS_INVALID;
-    if ((signo = keeper_wait (vigil->keeper, -1, 0)))
+        return keeper_failure (vigil->keeper);
+    if ((signo = keeper_poll (vigil->keeper)))
         return KEEPER_SIGNALED + signo;
     child.cpus = vigil->burst.cpus;
     vigil->started = clock_now ();
@@ -155,9 +174,7 @@ int supervise (struct supervised *command,
     int status = start (&vigil);
 
     if (status == STATUS_DONE) {
-        while (step (&vigil))
-            continue;
-        keeper_sweep ();
+        watch_over (&vigil);
         status = vigil.status;
     }
     burst_free (&vigil.burst);

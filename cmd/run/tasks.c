@@ -17,6 +17,7 @@
 #include "cmd/run/child.h"
 #include "cmd/run/tasks-lease.h"
 #include "cmd/run/tasks-summary.h"
+#include "cmd/state/db.h"
 #include "util/arith.h"
 
 enum {
@@ -182,23 +183,36 @@ static void collect (struct ensemble *all)
             }
 }
 
+static void pass_on (struct ensemble *all, int signo)
+{
+    if (signo == SIGUSR1 || signo == SIGUSR2)
+        for (size_t i = 0; i < all->running.count; i++)
+            kill (-all->running.at[i].pid, signo);
+    else if (signo)
+        stop_all (all, signo, KEEPER_SIGNALED + signo);
+}
+
+/* A locked state holds up new tasks, but not signals or time limits. */
+static bool tend_meanwhile (void *arg)
+{
+    struct ensemble *all = arg;
+
+    pass_on (all, keeper_poll (&all->keeper));
+    enforce_limits (all);
+    return !all->stop_status;
+}
+
 static void await_event (struct ensemble *all)
 {
     double deadline = enforce_limits (all);
     int watch = -1;
-    int signo;
 
     if (!all->stop_status) {
         deadline = fmin (deadline, lease_deadline (all->lease));
         watch = lease_watch (all->lease);
     }
     progress_update (&all->bar, all->done);
-    signo = keeper_wait (&all->keeper, watch, deadline);
-    if (signo == SIGUSR1 || signo == SIGUSR2)
-        for (size_t i = 0; i < all->running.count; i++)
-            kill (-all->running.at[i].pid, signo);
-    else if (signo)
-        stop_all (all, signo, KEEPER_SIGNALED + signo);
+    pass_on (all, keeper_wait (&all->keeper, watch, deadline));
     collect (all);
 }
 
@@ -211,19 +225,21 @@ static bool is_over (const struct ensemble *all)
 static void supervise (struct ensemble *all)
 {
     progress_start (&all->bar, "tasks", all->plan.tasks.count);
+    db_set_patience (tend_meanwhile, all);
     while (!is_over (all)) {
-        if (!all->stop_status && lease_advance (all->lease, start, all) < 0)
-            stop_all (all, SIGTERM, STATUS_INVALID);
-        else
+        if (all->stop_status || lease_advance (all->lease, start, all) == 0)
             await_event (all);
+        else if (!all->stop_status)
+            stop_all (all, SIGTERM, STATUS_INVALID);
     }
+    keeper_heed_signals (&all->keeper);
     progress_clear (&all->bar);
     keeper_sweep ();
 }
 
-static enum status prepare (struct ensemble *all,
-                            const char *folder,
-                            struct source *source)
+static int prepare (struct ensemble *all,
+                    const char *folder,
+                    struct source *source)
 {
     enum status status;
 
@@ -231,7 +247,7 @@ static enum status prepare (struct ensemble *all,
         || !(all->machine = machine_open (all->history.state, source))
         || !(all->matcher = machine_empty (all->machine))
         || plan_recall (&all->plan, &all->history, all->matcher) < 0)
-        return STATUS_INVALID;
+        return keeper_failure (&all->keeper);
     if ((status = plan_check (&all->plan, all->matcher)) != STATUS_DONE)
         return status;
     if (!(all->lease = lease_open (all->machine, all->matcher, &all->plan))

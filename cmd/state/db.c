@@ -18,6 +18,7 @@
 
 enum {
     NAP_MS = 5,
+    USUAL_WAIT_MS = 2000,
     PATIENCE_MS = 10 * 60 * 1000,
 };
 
@@ -30,7 +31,20 @@ struct db {
     const char *path;
     sqlite3 *handle;
     ARRAY (struct statement) statements;
+    bool gave_up; /* on the last wait for a lock, by choice */
 };
+
+/* This is for attending to signals, so like them it is the whole process's. */
+static struct {
+    db_patient_f patient;
+    void *arg;
+} patience;
+
+void db_set_patience (db_patient_f patient, void *arg)
+{
+    patience.patient = patient;
+    patience.arg = arg;
+}
 
 int db_damaged (const struct db *db, const char *how)
 {
@@ -42,6 +56,8 @@ static int db_fail (const struct db *db)
     const char *message = sqlite3_errmsg (db->handle);
     int cause = sqlite3_system_errno (db->handle);
 
+    if (db->gave_up && sqlite3_errcode (db->handle) == SQLITE_BUSY)
+        return -1;
     switch (sqlite3_errcode (db->handle)) {
         case SQLITE_ERROR: /* a table or a column is missing */
         case SQLITE_CONSTRAINT:
@@ -85,9 +101,12 @@ static void sql_checked (sqlite3_context *context,
 /* SQLite's own naps lengthen, which lets newcomers starve those who wait. */
 static int wait_turn (void *arg, int tries)
 {
-    (void)arg;
+    struct db *db = arg;
+
     sqlite3_sleep (NAP_MS);
-    return tries < PATIENCE_MS / NAP_MS;
+    db->gave_up = tries >= USUAL_WAIT_MS / NAP_MS && patience.patient
+                  && !patience.patient (patience.arg);
+    return !db->gave_up && tries < PATIENCE_MS / NAP_MS;
 }
 
 static void do_nothing (int number)
@@ -127,7 +146,7 @@ static struct db *open_file (const char *path, bool create)
     survive_size_limit ();
     rc = sqlite3_open_v2 (name, &db->handle, flags, NULL);
     sqlite3_free (name);
-    if (rc != SQLITE_OK || sqlite3_busy_handler (db->handle, wait_turn, NULL)
+    if (rc != SQLITE_OK || sqlite3_busy_handler (db->handle, wait_turn, db)
         || sqlite3_create_function (db->handle, "crc", 1, SQLITE_UTF8, NULL,
                                     sql_crc, NULL, NULL)
         || sqlite3_create_function (db->handle, "checked", 2, SQLITE_UTF8, NULL,

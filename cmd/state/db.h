@@ -20,6 +20,12 @@ struct db;
 struct db *db_open (const char *path, bool create);
 void db_close (struct db *db);
 
+/* While any file has been locked against us for a couple of seconds, keep
+ * calling this. If it returns false, the call that waits fails, unreported.
+ */
+typedef bool (*db_patient_f) (void *arg);
+void db_set_patience (db_patient_f patient, void *arg);
+
 /* Read the file's first bytes as they are, with zeros for any that it lacks.
  * Returns its size.
  */
