@@ -10,6 +10,7 @@
 #include <time.h>
 
 #include "cmd/report.h"
+#include "cmd/run/paths.h"
 #include "cmd/state/state.h"
 #include "util/quantity.h"
 #include "util/text.h"
@@ -161,14 +162,16 @@ static int put_row (const struct stored_job *job, void *arg)
 
 static int gather (struct listing *listing, uint64_t id, state_visit_f put)
 {
-    struct state *state = state_open (listing->path, NULL);
+    char *path = paths_existing_state (listing->path);
+    struct state *state = path ? state_open (path, NULL) : NULL;
     int rc = state ? state_begin (state) : -1;
 
     if (rc == 0 && (rc = state_jobs (state, id, put, &listing->out)) == 0 && id)
-        rc = fail ("%s: there is no job %" PRIu64, listing->path, id);
+        rc = fail ("%s: there is no job %" PRIu64, path, id);
     if (rc >= 0)
         rc = state_commit (state);
     state_close (state);
+    free (path);
     return rc;
 }
 
@@ -181,8 +184,8 @@ static int list (struct listing *listing)
     if (!json && strcmp (listing->format, "table") != 0)
         return fail ("--format '%s': unknown format; try table or json",
                      listing->format);
-    if (!listing->path || listing->words.count > 1)
-        return fail ("jobs needs --state FILE, and takes at most one id");
+    if (listing->words.count > 1)
+        return fail ("jobs takes at most one id");
     if (listing->words.count == 1
         && state_parse_id (listing->words.at[0], &id) < 0)
         return -1;
@@ -222,7 +225,8 @@ const struct command jobs_command = {
     .summary = "list the jobs of a shared state, or describe one",
     .operands = "[ID]",
     .about = "List the jobs that hold or have reserved anything. Given an id, "
-             "show that job's\nplacement, limits, burst and request.\n",
+             "show that job's\nplacement, limits, burst and request. The "
+             "default state is that of\n'mortise run'.\n",
     .examples = "  mortise jobs --state cluster.db\n"
                 "  mortise jobs --state cluster.db -F json 1\n",
     .run = run,

@@ -45,6 +45,20 @@ test_expect_success 'what can never fit is refused without waiting' '
     test ! -e ran
 '
 
+test_expect_success 'without --state, jobs and cancel look where run does' '
+    exits 0 run --cores 0.5 -- mortise jobs -F json &&
+    json_is ".slots[0].amounts.core" 0.5 &&
+    exits 0 run -- sh -c "mortise cancel \$(mortise jobs -F json | jq .id) &&
+        mortise jobs -F json" &&
+    test_must_be_empty out &&
+    mkdir unused &&
+    (
+        XDG_RUNTIME_DIR=$PWD/unused &&
+        rejects "give --state FILE" jobs &&
+        rejects "give --state FILE" cancel 1
+    )
+'
+
 test_expect_success 'the state is private, and a folder that is not is refused' '
     test "$(stat -c %a runtime/mortise)" = 700 &&
     mkdir tmp &&

@@ -166,6 +166,60 @@ test_expect_success 'a process that outlives its keeper still holds the job' '
     finish b
 '
 
+test_expect_success 'cancel frees the job of a run, and says that it goes on' '
+    running a --cores 4 &&
+    waiting b --cores 4 &&
+    exits 0 cancel "$(mortise jobs -F json | jq .id)" &&
+    grep "warning: a command still runs" err &&
+    finish b a
+'
+
+# Keep locked.db locked until "finish lock".
+lock_state() {
+    launch lock sqlite3 -cmd ".timeout 60000" locked.db \
+        "BEGIN IMMEDIATE" ".shell ./hold lock" &&
+        eventually test -e lock.pid
+}
+
+has_keeper() {
+    grep -qs "^PPid:.$(cat "$1.run")\$" /proc/[0-9]*/status
+}
+
+test_expect_success 'a signal ends a wait for a locked state' '
+    echo "touch started" >list &&
+    mortise run --state locked.db -- true &&
+    lock_state &&
+    launch a mortise run --state locked.db -- touch started &&
+    launch b mortise run --state locked.db --tasks list &&
+    eventually has_keeper a &&
+    eventually has_keeper b &&
+    kill "$(cat a.run)" "$(cat b.run)" &&
+    ends 143 a &&
+    ends 143 b &&
+    test ! -e started &&
+    test_must_be_empty a.err &&
+    finish lock
+'
+
+test_expect_success 'a locked state keeps no signal from what is running' '
+    printf "./hold c\n--cores 4 -- true\n" >list &&
+    running a --state locked.db &&
+    running b --state locked.db --burst &&
+    launch c mortise run --state locked.db --tasks list &&
+    eventually test -e c.pid &&
+    lock_state &&
+    sleep 2 && # for b and c to look at the state again
+    kill "$(cat a.run)" "$(cat b.run)" "$(cat c.run)" &&
+    ends 143 a &&
+    ends 143 b &&
+    ends 143 c &&
+    gone a &&
+    gone b &&
+    gone c &&
+    finish lock &&
+    mortise run --state locked.db --cores 4 -- true
+'
+
 test_expect_success 'a crowd of runs never exceeds the machine' '
     pids= &&
     for i in $(seq 24); do

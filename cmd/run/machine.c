@@ -255,7 +255,9 @@ int machine_set_waiting (struct machine *machine, bool waiting)
     return note (machine, waiting && rows > 0 ? 0 : rows);
 }
 
-int machine_refuse_leased (struct state *state)
+/* Whether 'sql', given 'key', finds a living run. The state may have no runs.
+ */
+static int finds_living (struct state *state, const char *sql, int64_t key)
 {
     struct db *db = state_db (state);
     struct presence presence;
@@ -265,15 +267,28 @@ int machine_refuse_leased (struct state *state)
                          "SELECT 1 FROM sqlite_master WHERE name = 'runs'", "");
 
     if (found > 0)
-        found = db_integer (db, &run, "SELECT id FROM runs WHERE turn = 0", "");
+        found = db_integer (db, &run, sql, "i", key);
     if (found <= 0)
         return found;
     if (presence_open (&presence, state_path (state)) < 0)
         return -1;
     alive = presence_alive (&presence, run);
     presence_close (&presence);
-    if (!alive)
-        return 0;
+    return alive;
+}
+
+int machine_job_in_use (struct state *state, uint64_t id)
+{
+    return finds_living (state, "SELECT run FROM run_jobs WHERE job = ?",
+                         (int64_t)id);
+}
+
+int machine_refuse_leased (struct state *state)
+{
+    int leased = finds_living (state, "SELECT id FROM runs WHERE turn = ?", 0);
+
+    if (leased <= 0)
+        return leased;
     return fail ("an ensemble has leased what is free in this state; try again "
                  "later, or wait in line with 'mortise run'");
 }

@@ -71,6 +71,9 @@ int machine_lease (struct machine *machine);
  */
 int machine_refuse_leased (struct state *state);
 
+/* Likewise in any state: whether the job belongs to a living run. */
+int machine_job_in_use (struct state *state, uint64_t id);
+
 /* Make a job, ours, of a placement that machine_matcher() has just found. */
 int machine_book (struct machine *machine,
                   const mortise_jobspec_t *spec,

@@ -140,6 +140,17 @@ char *paths_state (const char *given)
     return NULL;
 }
 
+char *paths_existing_state (const char *given)
+{
+    char *path = paths_state (given);
+
+    if (!path || paths_chosen (given) || access (path, F_OK) == 0)
+        return path;
+    report ("give --state FILE; 'mortise run' has yet to make one of your own");
+    free (path);
+    return NULL;
+}
+
 char *paths_history (const char *given)
 {
     struct text text = {0};

@@ -12,6 +12,11 @@ const char *paths_chosen (const char *given);
 /* The state: by default, one for this user, host and boot. */
 char *paths_state (const char *given);
 
+/* The state that 'jobs' and 'cancel' look at: the same, but the user's own must
+ * have been made by a run.
+ */
+char *paths_existing_state (const char *given);
+
 /* The history: by default, one for this user and host. */
 char *paths_history (const char *given);
 
