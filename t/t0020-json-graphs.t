@@ -183,6 +183,36 @@ test_expect_success 'a TreePool topology arranges what R_lite has' '
     has storage "[.size, .unit, .properties.path]" "[1536,\"MiB\",\"/ssd\"]"
 '
 
+# has_memory CORES KEY BYTES: a job of one node has that much.
+has_memory() {
+    rset 0 "\"core\": \"$1\"" node0 "$(cat "$2")" |
+        jq ".execution.starttime = 1" >R &&
+        exits 0 graph -L R --chunk 1GiB -F json &&
+        json_is ".nodes[].total.memory // 0" "$3"
+}
+
+test_expect_success 'a job has memory in proportion to its cores' '
+    mortise graph --cluster "node/socket=2/[core=3;memory=3GiB]" -F jgf >chunks &&
+    mortise graph --cluster "node/socket=2/[core=3;memory=3GiB]" -F jgf \
+        --chunk 3GiB | jq "del(.graph.nodes[].metadata.chunked)" >pools &&
+    jq -n "{writer: \"TreePool\", children: [{ranks: \"0\", topo: {socket: [
+        {cores: \"0-2\", memory: 3}, {cores: \"3-5\", memory: 3}]}}]}" >tree &&
+    for key in chunks pools tree; do
+        has_memory 0 $key $((1 << 30)) &&
+        has_memory 0-1 $key $((2 << 30)) &&
+        has_memory 0-4 $key $((5 << 30)) &&
+        has_memory 0-5 $key $((6 << 30)) || return 1
+    done
+'
+
+test_expect_success 'a site that withholds cores keeps all its memory' '
+    for key in chunks pools tree; do
+        rset 0 "\"core\": \"1-5\"" node0 "$(cat $key)" >R &&
+        exits 0 graph -L R -F json &&
+        json_is ".nodes[].total.memory" $((6 << 30)) || return 1
+    done
+'
+
 test_expect_success 'an unknown writer leaves R_lite, with a warning' '
     rset 0 "\"core\": \"0-1\"" n0 "{\"writer\": \"other\"}" >R &&
     exits 0 graph -L R -F jgf &&

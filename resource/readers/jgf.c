@@ -4,7 +4,8 @@
  * A graph that came with R is scanned twice: first to survey which vertices lie
  * in which nodes, and then to add those that R has. It may describe more than R
  * grants, since schedulers pass it on untouched, so R_lite has the last word on
- * cores and GPUs.
+ * cores and GPUs, and a job that has some of a node's cores has as much of its
+ * memory.
  */
 
 #include "resource/readers/jgf.h"
@@ -27,7 +28,8 @@ enum role {
     ROLE_NONE,
     ROLE_CORE,
     ROLE_GPU,
-    ROLE_UNLISTED, /* a core or GPU that its host does not have */
+    ROLE_MEMORY,
+    ROLE_UNLISTED, /* one of those that its host does not have */
 };
 
 struct vertex {
@@ -39,6 +41,14 @@ struct vertex {
     int candidate; /* if it is a node; else NONE */
     enum role role;
     int64_t id;
+    int64_t size;
+    bool chunked;
+};
+
+/* What the graph has in one host. */
+struct stock {
+    struct ids cores;
+    int64_t owed; /* what rounding has kept back, in units times cores */
 };
 
 struct loader {
@@ -77,8 +87,15 @@ static struct vertex *declare (struct loader *l, const struct jgf_node *node)
         error_nomem (l->error);
         return NULL;
     }
-    *vertex = (struct vertex){node->place.line, NONE,    NONE, NONE,
-                              ROLE_NONE,        node->id};
+    *vertex = (struct vertex){
+        .line = node->place.line,
+        .item = NONE,
+        .parent = NONE,
+        .candidate = NONE,
+        .id = node->id,
+        .size = node->size,
+        .chunked = node->chunked,
+    };
     return vertex;
 }
 
@@ -208,6 +225,9 @@ static int survey_node (const struct jgf_node *node, void *arg)
         vertex->role = ROLE_CORE;
     if (node->id >= 0 && strcmp (node->type, "gpu") == 0)
         vertex->role = ROLE_GPU;
+    if (node->size > 0 && strcmp (node->type, "memory") == 0
+        && rset_is_grant (l->set))
+        vertex->role = ROLE_MEMORY;
     if (!may_be_host (node))
         return 0;
     if (!(candidate.name = keep_name (l, node))
@@ -279,28 +299,53 @@ static void compare_with_host (const struct loader *l,
         vertex->role = ROLE_UNLISTED;
 }
 
+/* Cut a pool down to the host's share. A chunk is kept whole or not at all. */
+static void share_memory (const struct loader *l,
+                          struct vertex *vertex,
+                          const struct rset_host *host,
+                          struct stock *stock)
+{
+    int64_t cores = ids_count (&stock->cores);
+    int64_t granted =
+        ids_count (rset_ids_or_none (&l->set->entries.at[host->entry], "core"));
+    int64_t unit = vertex->chunked ? vertex->size : 1;
+    int64_t units = vertex->size / unit;
+
+    if (granted >= cores)
+        return;
+    stock->owed += units % cores * granted;
+    vertex->size = (units / cores * granted + stock->owed / cores) * unit;
+    stock->owed %= cores;
+    if (vertex->size == 0)
+        vertex->role = ROLE_UNLISTED;
+}
+
 static int heed_r_lite (struct loader *l)
 {
     const struct rset_host *hosts = l->set->hosts.at;
-    struct ids *cores = calloc (l->set->hosts.count + 1, sizeof (*cores));
+    struct stock *stocks = calloc (l->set->hosts.count + 1, sizeof (*stocks));
     const struct rset_host *host;
-    int rc = cores ? 0 : -1;
+    int rc = stocks ? 0 : -1;
 
     for (size_t i = 0; rc == 0 && i < l->vertices.count; i++) {
         const struct vertex *vertex = &l->vertices.at[i];
 
         if (vertex->role == ROLE_CORE && (host = host_of (l, vertex)))
-            rc = ids_add (&cores[host - hosts], vertex->id, vertex->id);
+            rc = ids_add (&stocks[host - hosts].cores, vertex->id, vertex->id);
     }
     for (size_t i = 0; rc == 0 && i < l->vertices.count; i++) {
         struct vertex *vertex = &l->vertices.at[i];
 
-        if (vertex->role != ROLE_NONE && (host = host_of (l, vertex)))
-            compare_with_host (l, vertex, host, &cores[host - hosts]);
+        if (vertex->role == ROLE_NONE || !(host = host_of (l, vertex)))
+            continue;
+        if (vertex->role == ROLE_MEMORY)
+            share_memory (l, vertex, host, &stocks[host - hosts]);
+        else
+            compare_with_host (l, vertex, host, &stocks[host - hosts].cores);
     }
-    for (size_t h = 0; cores && h < l->set->hosts.count; h++)
-        ids_free (&cores[h]);
-    free (cores);
+    for (size_t h = 0; stocks && h < l->set->hosts.count; h++)
+        ids_free (&stocks[h].cores);
+    free (stocks);
     return rc < 0 ? nodes_failed ("a core", l->error) : 0;
 }
 
@@ -316,6 +361,7 @@ static int add_surveyed_node (const struct jgf_node *node, void *arg)
     vertex = &l->vertices.at[index];
     if (is_left_out (l, vertex))
         return 0;
+    granted.size = vertex->size;
     if (vertex->id != node->id) {
         granted.id = vertex->id;
         granted.name = NULL;

@@ -118,13 +118,13 @@ static int fill_node (int item,
                       void *arg)
 {
     const struct maker *m = arg;
-    const struct rset_list *children = &m->set->entries.at[host->entry];
     size_t index = kind - 1;
 
     if (!kind)
-        return treepool_add (m->builder, item, children, m->at->up->up, NULL);
+        return treepool_add (m->builder, item, m->set, host, m->at->up->up,
+                             NULL);
     return treepool_add (
-        m->builder, item, children,
+        m->builder, item, m->set, host,
         WHERE_KEY (WHERE_INDEX (m->at, index), "topo"),
         json_object_get (json_array_get (m->topologies, index), "topo"));
 }

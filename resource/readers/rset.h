@@ -50,6 +50,14 @@ int rset_parse (struct rset *set,
                 mortise_error_t *error);
 void rset_free (struct rset *set);
 
+/* Whether it is a job's, and so a nested instance's. Other jobs may then have
+ * the rest of the nodes that its scheduling key describes.
+ */
+static inline bool rset_is_grant (const struct rset *set)
+{
+    return set->starttime > 0;
+}
+
 /* These give NULL if there is none. */
 const struct rset_host *rset_host (const struct rset *set, int64_t rank);
 const struct ids *rset_ids (const struct rset_list *list, const char *name);

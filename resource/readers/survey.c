@@ -194,7 +194,7 @@ static int fill_node (int item,
         unload (machine);
     if (added != 0)
         return added < 0 ? -1 : 0;
-    return treepool_add (s->builder, item, &s->set->entries.at[host->entry],
+    return treepool_add (s->builder, item, s->set, host,
                          &(struct where){.source = s->source}, NULL);
 }
 

@@ -1,10 +1,16 @@
 /* A topology describes a whole machine, and R_lite what we have of it. Each id
  * of R_lite goes to the innermost domain that lists it, or else to the node.
+ * A job that has some of the cores has as much of the memory, so that
+ * nested instances which split a node do not each hand out all of it.
  */
 
 #include "resource/readers/treepool.h"
 
+#include <errno.h>
+#include <math.h>
+
 #include "resource/graph.h"
+#include "resource/items.h"
 #include "resource/readers/nodes.h"
 #include "util/arith.h"
 #include "util/quantity.h"
@@ -21,6 +27,8 @@ struct tally {
 struct filler {
     mortise_builder_t *builder;
     const struct rset_list *children;
+    double share; /* of the memory */
+    int64_t owed; /* bytes of that which have not made a chunk yet */
     struct tally tallies[GRAPH_MAX_TYPES];
     size_t ntallies;
 };
@@ -116,6 +124,7 @@ static int add_memory (struct filler *f,
 {
     double bytes = json_number_value (value) * (double)GIB;
     struct tally *tally;
+    int64_t granted;
     int64_t count;
 
     if (!value)
@@ -124,11 +133,14 @@ static int add_memory (struct filler *f,
         return where_fail (at, "expected a number of GiB");
     if (!(tally = get_tally (f, at, "memory")))
         return -1;
+    granted = (int64_t)ceil (bytes * f->share) + f->owed;
     if (builder_add_chunks (f->builder, parent, "memory", tally->next_id,
-                            (int64_t)bytes, &count)
+                            granted, &count)
         < 0)
         return nodes_failed ("memory", at->source->error);
     tally->next_id += count;
+    if (f->share < 1)
+        f->owed = granted % f->builder->chunk_bytes;
     return 0;
 }
 
@@ -246,15 +258,55 @@ static int add_rest (struct filler *f, int node, mortise_error_t *error)
     return 0;
 }
 
+/* Add the cores at or beneath 'domain'. Faults are left to fill_domain(). */
+static int list_cores (json_t *domain, struct ids *cores)
+{
+    const char *text = json_string_value (json_object_get (domain, "cores"));
+    struct ids own = {0};
+    const char *key;
+    json_t *list;
+    int rc;
+
+    if (text && ids_parse (&own, text, NULL) < 0)
+        rc = errno == ENOMEM ? -1 : 0;
+    else
+        rc = ids_add_all (cores, &own);
+    ids_free (&own);
+    json_object_foreach (domain, key, list) {
+        for (size_t i = 0; rc == 0 && i < json_array_size (list); i++)
+            rc = list_cores (json_array_get (list, i), cores);
+    }
+    return rc;
+}
+
+static int find_share (struct filler *f, const struct where *at, json_t *topo)
+{
+    int64_t granted = ids_count (rset_ids_or_none (f->children, "core"));
+    struct ids cores = {0};
+    int rc = list_cores (topo, &cores) < 0 ? where_nomem (at) : 0;
+
+    if (granted < ids_count (&cores))
+        f->share = (double)granted / (double)ids_count (&cores);
+    ids_free (&cores);
+    return rc;
+}
+
 int treepool_add (mortise_builder_t *builder,
                   int node,
-                  const struct rset_list *children,
+                  const struct rset *set,
+                  const struct rset_host *host,
                   const struct where *at,
                   json_t *topo)
 {
-    struct filler f = {.builder = builder, .children = children};
+    struct filler f = {
+        .builder = builder,
+        .children = &set->entries.at[host->entry],
+        .share = 1,
+    };
     int rc = start_tallies (&f, at);
 
+    if (rc == 0 && rset_is_grant (set))
+        rc = find_share (&f, at, topo);
     if (rc == 0 && topo)
         rc = fill_domain (&f, node, at, topo);
     if (rc == 0)

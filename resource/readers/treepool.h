@@ -6,12 +6,13 @@
 #include "resource/builder.h"
 #include "resource/readers/rset.h"
 
-/* Put 'children' in 'node', arranged as 'topo' says; it is at 'at', and may be
- * NULL. A failure leaves it to the caller to rewind the builder.
+/* Put what 'host' has in 'node', arranged as 'topo' says; it is at 'at', and
+ * may be NULL. A failure leaves it to the caller to rewind the builder.
  */
 int treepool_add (mortise_builder_t *builder,
                   int node,
-                  const struct rset_list *children,
+                  const struct rset *set,
+                  const struct rset_host *host,
                   const struct where *at,
                   json_t *topo);
 
