@@ -28,3 +28,17 @@ char *capture_close (struct capture *capture, int rc, mortise_error_t *error)
     }
     return capture->text;
 }
+
+char *capture_placement (const mortise_placement_t *placement,
+                         uint64_t id,
+                         const char *format,
+                         mortise_error_t *error)
+{
+    struct capture out;
+    int rc;
+
+    if (capture_open (&out, error) < 0)
+        return NULL;
+    rc = mortise_placement_write (placement, id, format, out.stream, error);
+    return capture_close (&out, rc, error);
+}

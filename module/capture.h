@@ -3,7 +3,7 @@
 #ifndef MODULE_CAPTURE_H
 #define MODULE_CAPTURE_H
 
-#include <mortise/base.h>
+#include <mortise/placement.h>
 
 struct capture {
     FILE *stream;
@@ -15,5 +15,11 @@ int capture_open (struct capture *capture, mortise_error_t *error);
 
 /* The text, to free(); or NULL if 'rc', the writer's result, is negative. */
 char *capture_close (struct capture *capture, int rc, mortise_error_t *error);
+
+/* What mortise_placement_write() writes, to free(). */
+char *capture_placement (const mortise_placement_t *placement,
+                         uint64_t id,
+                         const char *format,
+                         mortise_error_t *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "module/capture.h"
 #include "module/hello.h"
 #include "module/inventory.h"
 #include "module/jobs.h"
@@ -31,24 +32,6 @@ static double current_expiration (flux_t *h, flux_jobid_t id, const json_t *R)
     return expiration;
 }
 
-static int book_text (struct sched *sched,
-                      flux_jobid_t id,
-                      const char *text,
-                      double start,
-                      double duration,
-                      mortise_error_t *error)
-{
-    mortise_placement_t *placement = mortise_placement_read (
-        sched->matcher, text, strlen (text), start, duration, false, error);
-    int rc;
-
-    if (!placement)
-        return -1;
-    rc = mortise_book (sched->matcher, id, placement, error);
-    mortise_placement_destroy (placement);
-    return rc;
-}
-
 static bool has_foreign_key (const json_t *R)
 {
     const json_t *key = json_object_get (R, "scheduling");
@@ -57,8 +40,45 @@ static bool has_foreign_key (const json_t *R)
     return key && (!writer || strcmp (writer, "mortise") != 0);
 }
 
-/* Another scheduler's key names the vertices of its own graph. If those are not
- * ours too, the key is removed from R, and the job keeps what R_lite lists.
+/* What R_lite alone gives the job, whatever the graph calls its hosts. This
+ * changes R.
+ */
+static mortise_placement_t *read_lite (struct sched *sched,
+                                       json_t *R,
+                                       double start,
+                                       double duration,
+                                       mortise_error_t *error)
+{
+    mortise_placement_t *placement;
+    char *text;
+
+    (void)json_object_del (R, "scheduling");
+    (void)json_object_del (json_object_get (R, "execution"), "nodelist");
+    if (!(text = json_dumps (R, JSON_COMPACT))) {
+        error_nomem (error);
+        return NULL;
+    }
+    placement = mortise_placement_read (sched->matcher, text, strlen (text),
+                                        start, duration, false, error);
+    free (text);
+    return placement;
+}
+
+/* Whether both have the same cores and GPUs. */
+static bool agree (const mortise_placement_t *a, const mortise_placement_t *b)
+{
+    char *first = capture_placement (a, 0, "rlite", NULL);
+    char *second = capture_placement (b, 0, "rlite", NULL);
+    bool same = first && second && strcmp (first, second) == 0;
+
+    free (first);
+    free (second);
+    return same;
+}
+
+/* Another scheduler's key may give the job's memory. But it may as well name
+ * the vertices of a different graph, ranks that have been released, or all that
+ * the instance has, so it counts only if R_lite bears it out.
  */
 static int book (struct sched *sched,
                  flux_jobid_t id,
@@ -70,16 +90,19 @@ static int book (struct sched *sched,
     double start = fmin (rset_time (R, "starttime"), flux_reactor_time ());
     double end = current_expiration (sched->h, id, R);
     double duration = end > 0 ? fmax (end - start, instant) : 0;
-    int rc = book_text (sched, id, text, start, duration, error);
-    char *plain;
+    mortise_placement_t *full = mortise_placement_read (
+        sched->matcher, text, strlen (text), start, duration, false, error);
+    bool foreign = has_foreign_key (R);
+    mortise_placement_t *lite =
+        foreign ? read_lite (sched, R, start, duration, error) : NULL;
+    int rc = -1;
 
-    if (rc == 0 || !has_foreign_key (R))
-        return rc;
-    (void)json_object_del (R, "scheduling");
-    if (!(plain = json_dumps (R, JSON_COMPACT)))
-        return error_nomem (error);
-    rc = book_text (sched, id, plain, start, duration, error);
-    free (plain);
+    if (full && (!foreign || (lite && agree (full, lite))))
+        rc = mortise_book (sched->matcher, id, full, error);
+    if (rc < 0 && lite)
+        rc = mortise_book (sched->matcher, id, lite, error);
+    mortise_placement_destroy (full);
+    mortise_placement_destroy (lite);
     return rc;
 }
 

@@ -65,21 +65,6 @@ static void on_deny (uint64_t id, const char *reason, void *arg)
         refuse (sched, job, reason);
 }
 
-/* The placement's R, to free(). */
-static char *encode (const mortise_placement_t *placement,
-                     uint64_t id,
-                     mortise_error_t *error)
-{
-    struct capture out;
-    int rc;
-
-    if (capture_open (&out, error) < 0)
-        return NULL;
-    rc = mortise_placement_write (placement, id, "rv1_mortise", out.stream,
-                                  error);
-    return capture_close (&out, rc, error);
-}
-
 static void on_start (uint64_t id,
                       const mortise_placement_t *placement,
                       void *arg)
@@ -87,7 +72,7 @@ static void on_start (uint64_t id,
     struct sched *sched = arg;
     struct job *job = idmap_get (&sched->jobs, id);
     mortise_error_t error;
-    char *R = encode (placement, id, &error);
+    char *R = capture_placement (placement, id, "rv1_mortise", &error);
 
     if (!R) {
         (void)mortise_queue_release (sched->queue, id);

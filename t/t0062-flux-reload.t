@@ -139,4 +139,49 @@ test_expect_success "the topology in R comes before hwloc's" '
     end_jobs
 '
 
+test_expect_success 'under sched-simple, an instance has memory for its cores' '
+    cat >script <<-\EOF &&
+	#!/bin/sh
+	flux module load sched-mortise &&
+	flux run -o cpu-affinity=off --resources-shape="slot/[core;memory=2560{unit:MiB}]" true &&
+	! flux run -o cpu-affinity=off --resources-shape="slot/[core;memory=2561{unit:MiB}]" true
+	EOF
+    flux module remove sched-mortise &&
+    flux module load sched-simple &&
+    batch -n1 -c4
+'
+
+# sched-simple gives each job the whole graph, with nothing marked as the job's.
+test_expect_success "R_lite outweighs a graph that is not the job's own" '
+    mortise graph --cluster "node=2/[core=8;memory=5GiB]" -F jgf >graph &&
+    flux kvs get resource.R |
+        jq -c --slurpfile graph graph ".scheduling = \$graph[0]" >R &&
+    flux module remove sched-simple &&
+    flux resource reload R &&
+    flux module load sched-simple &&
+    batch -n1 -c4 &&
+    first=$(hold -n3) &&
+    await $first start &&
+    flux module remove sched-simple &&
+    flux module load sched-mortise &&
+    await $(hold -n13) start &&
+    waits $(hold) &&
+    listed $first ".exception_occurred | not" &&
+    end_jobs
+'
+
+test_expect_success "a graph that is the job's own gives its memory" '
+    job=$(hold_memory 4 --requires=rank:0) &&
+    await $job start &&
+    flux module remove sched-mortise &&
+    mortise match -L graph -F jgf "slot/[core;memory=4GiB]" >own &&
+    key=$(flux job id --to=kvs $job).R &&
+    flux kvs put $key="$(flux kvs get $key |
+        jq -c --slurpfile graph own ".scheduling = \$graph[0]")" &&
+    flux module load sched-mortise &&
+    await $(hold_memory 1 --requires=rank:0) start &&
+    waits $(hold_memory 1 --requires=rank:0) &&
+    end_jobs
+'
+
 test_done
