@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "jobspec/read.h"
+#include "util/quantity.h"
 #include "util/range.h"
 
 /* The count after 'value' in a series by '*' or '^', or 0 on overflow. */
@@ -147,12 +148,18 @@ static int read_string (struct arena *arena,
     const char *text = json_string_value (value);
     const struct ids *set = NULL;
     struct range range;
+    int64_t bytes;
 
     if (range_parse (&range, text)) {
         *count =
             (struct count){range.min, range.max, range.operand, range.op, NULL};
         return 0;
     }
+    if (quantity_bytes (text, 0, &bytes, NULL) == 0)
+        return where_fail (at,
+                           "'%.80s' is not a count; give a whole number here, "
+                           "and its unit as 'unit'",
+                           text);
     if (strchr (text, ',') && read_ids (arena, at, value, &set) < 0)
         return -1;
     if (!set || set->ranges.count == 0)

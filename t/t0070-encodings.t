@@ -36,6 +36,11 @@ test_expect_success 'a jobspec, in YAML and in JSON' '
     reads job.json jobspec -
 '
 
+test_expect_success 'a size in place of a count says where its unit goes' '
+    sed "s/core, count: 2.0/memory, count: 8 GiB/" job.yaml >sized.yaml &&
+    rejects "sized.yaml:.*count: .8 GiB. .*its unit as .unit." jobspec sized.yaml
+'
+
 test_expect_success 'a site file, with a merge key and a name beyond ASCII' '
     cat >site.yaml <<-\EOF &&
 	nodes:
