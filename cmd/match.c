@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <mortise/mortise.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cmd/answer.h"
 #include "cmd/report.h"
@@ -94,6 +95,16 @@ static int configure (struct match *match)
     return 0;
 }
 
+/* The library's reason speaks only of now. */
+static void explain_unreserved (mortise_error_t *reason)
+{
+    size_t length = strlen (reason->text);
+
+    snprintf (reason->text + length, sizeof (reason->text) - length,
+              "; it cannot be reserved, as what it needs is down or held with "
+              "no time limit");
+}
+
 static int place (struct match *match, const struct request *request)
 {
     struct answer *answer = array_push (&match->answers);
@@ -112,8 +123,11 @@ static int place (struct match *match, const struct request *request)
                     < 0)
         return -1;
     if (!answer->placement) {
-        answer->verdict = verdict_find (errno);
-        return answer->verdict ? 0 : fail_in_request (request, &answer->reason);
+        if (!(answer->verdict = verdict_find (errno)))
+            return fail_in_request (request, &answer->reason);
+        if (match->reserve && answer->verdict->code == EBUSY)
+            explain_unreserved (&answer->reason);
+        return 0;
     }
     if (match->state)
         return state_book (match->state, answer->id, request->spec,

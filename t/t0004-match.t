@@ -73,6 +73,13 @@ test_expect_success '--time is the duration, which is otherwise unlimited' '
     json_is .duration 0
 '
 
+test_expect_success '--reserve says why it cannot book behind an endless job' '
+    exits 1 match --cluster node/core --reserve slot/core slot/core &&
+    grep "^job 2 .*cannot be reserved.*no time limit" out &&
+    exits 1 match --cluster node/core slot/core slot/core &&
+    ! grep reserved out
+'
+
 test_expect_success '--reserve books the earliest start' '
     places node/core=3 --time 5m --reserve slot/core=2 slot/core=3 slot/core &&
     json_is ".status, .start" "allocated 0 reserved 300 allocated 0"
