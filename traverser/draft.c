@@ -57,15 +57,13 @@ int draft_route (struct placement_draft *draft,
 }
 
 /* Give each holder beneath one that is taken whole a pick of its own. Those are
- * appended, and so have their turn too.
+ * appended, and so have their turn too. All of these are marked in 'whole'.
  */
-static int cover_holders (struct placement_draft *draft)
+static int cover_holders (struct placement_draft *draft, uint64_t *whole)
 {
-    uint64_t *whole =
-        calloc (bits_words (draft->graph->nholders), sizeof (*whole));
-    int rc = whole ? 0 : -1;
+    int rc = 0;
 
-    for (size_t i = 0; rc == 0 && i < draft->picks.count; i++) {
+    for (size_t i = 0; i < draft->picks.count; i++) {
         const struct pick *pick = &draft->picks.at[i];
 
         if (pick_takes_holder (pick))
@@ -86,7 +84,6 @@ static int cover_holders (struct placement_draft *draft)
             rc = draft_add (draft, &cover);
         }
     }
-    free (whole);
     return rc;
 }
 
@@ -167,6 +164,63 @@ static void settle (struct placement_draft *draft)
     draft->picks.count = count;
 }
 
+static bool is_covered (const struct terrain *terrain,
+                        const uint64_t *whole,
+                        uint32_t holder)
+{
+    const struct place *place = &terrain->places[holder];
+
+    for (uint32_t i = 0; i < place->nparents; i++)
+        if (bits_test (whole, terrain_parent (terrain, place, i)))
+            return true;
+    return false;
+}
+
+/* What was held as part of a vertex that the job has since lost must be listed
+ * in its own right. Otherwise R would leave it out, and it would be free once
+ * the job was recovered from that. A leaf that is then held whole takes in the
+ * shares that were asked of it, so as not to be listed as just those.
+ */
+static void list_outermost (struct placement_draft *draft,
+                            const uint64_t *whole)
+{
+    struct pick *picks = draft->picks.at;
+    const struct pick *outer = NULL;
+    size_t count = 0;
+
+    for (size_t i = 0; i < draft->picks.count; i++) {
+        struct pick *pick = &picks[count++];
+
+        *pick = picks[i];
+        if (is_covered (draft->terrain, whole, pick->holder))
+            continue;
+        if (pick->flags & PICK_HELD) {
+            pick->flags |= PICK_LISTED;
+            outer = pick;
+        } else if (pick->share && outer && outer->run == pick->run)
+            count--;
+    }
+    draft->picks.count = count;
+}
+
+/* Turn the picks that were added into those of a placement. */
+static int finish_picks (struct placement_draft *draft)
+{
+    uint64_t *whole =
+        calloc (bits_words (draft->graph->nholders), sizeof (*whole));
+    int rc = whole ? cover_holders (draft, whole) : -1;
+
+    if (rc == 0) {
+        array_sort (draft->picks.at, draft->picks.count, sizeof (struct pick),
+                    compare_picks);
+        settle (draft);
+        if (draft->model || draft->terrain->containment)
+            list_outermost (draft, whole);
+    }
+    free (whole);
+    return rc;
+}
+
 /* Count the holders that have picks or a route, and fill in any 'portions'. */
 static size_t apportion (const struct placement_draft *draft,
                          struct portion *portions)
@@ -216,13 +270,10 @@ mortise_placement_t *draft_seal (struct placement_draft *draft)
     mortise_placement_t *placement;
     char *label_bytes;
 
-    if (cover_holders (draft) < 0)
+    if (finish_picks (draft) < 0)
         return NULL;
-    array_sort (draft->picks.at, draft->picks.count, sizeof (struct pick),
-                compare_picks);
     array_sort (draft->routes.at, draft->routes.count, sizeof (struct link),
                 compare_routes);
-    settle (draft);
     size.npicks = draft->picks.count;
     size.nportions = apportion (draft, NULL);
     for (size_t i = 0; i < size.nlabels; i++)

@@ -15,7 +15,7 @@
 struct cut {
     struct placement_draft draft;
     struct ids ranks;
-    uint64_t *above; /* the holders that have one of those nodes beneath them */
+    uint64_t *above; /* the holders that lose something beneath them */
 };
 
 static mortise_placement_t *placement_of (const struct world *world,
@@ -36,6 +36,28 @@ static struct placement_draft draft_like (struct world *world,
         .graph = world->graph, .terrain = &world->terrain, .model = model};
 }
 
+/* The rank with which a holder is released. What can be reached without going
+ * through its node may be in use from elsewhere, so it has none.
+ */
+static int sole_rank (const mortise_graph_t *graph, uint32_t holder)
+{
+    uint32_t node = graph->holders[holder].node;
+
+    if (node == NO_HOLDER)
+        return -1;
+    for (; holder != node;
+         holder = graph_parent (graph, holder, GRAPH_CONTAINMENT)) {
+        const struct holder *inner = &graph->holders[holder];
+        const struct link *links = &graph->parents[inner->first_parent];
+
+        for (uint32_t i = 0; i < inner->nparents; i++)
+            if (links[i].subsystem == GRAPH_CONTAINMENT
+                && graph->holders[links[i].parent].node != node)
+                return -1;
+    }
+    return graph->holders[node].rank;
+}
+
 static int held_ranks (const mortise_placement_t *placement, struct ids *ranks)
 {
     const mortise_graph_t *graph = placement->graph;
@@ -43,7 +65,7 @@ static int held_ranks (const mortise_placement_t *placement, struct ids *ranks)
 
     for (uint32_t i = 0; rc == 0 && i < placement->nportions; i++) {
         const struct portion *portion = &placement->portions[i];
-        int rank = graph->holders[portion->holder].rank;
+        int rank = sole_rank (graph, portion->holder);
 
         if (portion->count > 0 && rank >= 0)
             rc = ids_add (ranks, rank, rank);
@@ -78,35 +100,31 @@ static void mark_above (struct cut *cut, uint32_t holder)
     }
 }
 
-/* Check each rank against those held, and mark what is above its node. */
-static int mark_ranks (struct cut *cut,
-                       uint64_t id,
-                       const struct ids *held,
-                       mortise_error_t *error)
+static int check_ranks (const struct ids *ranks,
+                        uint64_t id,
+                        const struct ids *held,
+                        mortise_error_t *error)
 {
-    for (size_t i = 0; i < cut->ranks.ranges.count; i++) {
-        const struct id_range *range = &cut->ranks.ranges.at[i];
+    for (size_t i = 0; i < ranks->ranges.count; i++) {
+        const struct id_range *range = &ranks->ranges.at[i];
 
-        for (int64_t rank = range->first; rank <= range->last; rank++) {
+        for (int64_t rank = range->first; rank <= range->last; rank++)
             if (!ids_has (held, rank))
                 return error_set (
                     error, EINVAL,
                     "job %" PRIu64 " holds nothing of rank %" PRId64, id, rank);
-            mark_above (cut, vertex_holder (mortise_graph_node (
-                                 cut->draft.graph, (int)rank)));
-        }
     }
     return 0;
 }
 
 static bool is_cut (const struct cut *cut, uint32_t holder)
 {
-    return ids_has (&cut->ranks, cut->draft.graph->holders[holder].rank);
+    return ids_has (&cut->ranks, sole_rank (cut->draft.graph, holder));
 }
 
 /* A holder that loses a node is no longer held whole, but its other children
  * are. The holders among them have picks already, and need another only to stay
- * listed.
+ * listed with their subtrees.
  */
 static int keep_pick (struct cut *cut, struct pick pick)
 {
@@ -117,8 +135,6 @@ static int keep_pick (struct cut *cut, struct pick pick)
 
     if (!pick_takes_holder (&pick) || !bits_test (cut->above, pick.holder))
         return draft_add (&cut->draft, &pick);
-    if (!(pick.flags & PICK_SUBTREE))
-        pick.flags &= (uint16_t)~PICK_LISTED;
     for (pick.run = 1; pick.run < layout->nruns;
          pick.run = layout->runs[pick.run].end) {
         pick.bit = layout->runs[pick.run].bit;
@@ -142,6 +158,9 @@ static mortise_placement_t *keep_rest (struct cut *cut)
 
     if (array_reserve (&cut->draft.picks, old->npicks) < 0)
         return NULL;
+    for (uint32_t i = 0; i < old->nportions; i++)
+        if (is_cut (cut, old->portions[i].holder))
+            mark_above (cut, old->portions[i].holder);
     for (uint32_t i = 0; i < old->nportions; i++) {
         const struct portion *portion = &old->portions[i];
 
@@ -191,7 +210,7 @@ int mortise_release_ranks (mortise_matcher_t *matcher,
         error_nomem (error);
         goto done;
     }
-    if (mark_ranks (&cut, id, &held, error) < 0)
+    if (check_ranks (&cut.ranks, id, &held, error) < 0)
         goto done;
     if (ids_count (&cut.ranks) == ids_count (&held))
         rc = ledger_release (&world->ledger, id);
