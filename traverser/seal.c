@@ -4,7 +4,28 @@
 
 #include <string.h>
 
-/* The node that a step took from, unless the job already has all of it. */
+/* The holder through which the search came to this one. */
+static uint32_t reached_through (const struct search *search, uint32_t holder)
+{
+    const struct view *view = search->views[holder];
+
+    return view && view->routed ? view->route
+                                : search->terrain->places[holder].parent;
+}
+
+static void note_routes (struct search *search)
+{
+    for (size_t i = 0; i < search->trail.count; i++) {
+        const struct step *step = &search->trail.at[i];
+
+        if (step->kind == STEP_ROUTE) {
+            search->views[step->pick.holder]->routed = true;
+            search->views[step->pick.holder]->route = step->pick.bit;
+        }
+    }
+}
+
+/* The node that a want took from, unless the job already has all of it. */
 static struct view *node_to_hold (struct search *search,
                                   const struct step *step)
 {
@@ -12,10 +33,11 @@ static struct view *node_to_hold (struct search *search,
     uint32_t node = step->pick.holder;
     struct view *view;
 
+    if (step->kind != STEP_TAKE || !step->want)
+        return NULL;
     while (node != NO_HOLDER && places[node].type != search->terrain->node)
-        node = places[node].parent;
-    if (node == NO_HOLDER || step->kind != STEP_TAKE
-        || !(view = view_open (search, node)))
+        node = reached_through (search, node);
+    if (node == NO_HOLDER || !(view = view_open (search, node)))
         return NULL;
     return bits_test (view->open.closed, 0) ? NULL : view;
 }
@@ -25,16 +47,22 @@ static bool hold_nodes (struct search *search)
 {
     size_t count = search->trail.count;
 
-    for (size_t i = 0; i < count; i++)
-        if (node_to_hold (search, &search->trail.at[i]))
-            search->trail.at[i].pick.flags &= (uint16_t)~PICK_HELD;
     for (size_t i = 0; i < count; i++) {
         struct spot node = {.view =
                                 node_to_hold (search, &search->trail.at[i])};
         size_t cover = search->trail.count;
 
-        if (node.view && trail_cover (search, NULL, node, cover))
+        if (node.view && trail_cover (search, NULL, node, cover)) {
             search->trail.at[cover].pick.flags |= PICK_LISTED | PICK_SUBTREE;
+            node.view->cover = cover;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct pick *pick = &search->trail.at[i].pick;
+        const struct view *view = search->views[pick->holder];
+
+        if (view->cover >= count && view_is_covered (search, view))
+            pick->flags &= (uint16_t)~PICK_HELD;
     }
     return !search->halted;
 }
@@ -85,12 +113,10 @@ static void copy_picks (const struct search *search,
             view->portion = next++;
             *view->portion = (struct portion){
                 .holder = view->holder,
-                .parent = search->terrain->places[view->holder].parent,
+                .parent = reached_through (search, view->holder),
             };
         }
-        if (step->kind == STEP_ROUTE)
-            view->portion->parent = step->pick.bit;
-        else if (step->kind == STEP_TAKE)
+        if (step->kind == STEP_TAKE)
             view->portion->count++;
     }
     for (struct portion *portion = placement->portions; portion < next;
@@ -115,6 +141,8 @@ mortise_placement_t *search_seal (struct search *search,
     mortise_placement_t *placement;
     char *label_bytes;
 
+    if (search->terrain->linked)
+        note_routes (search);
     if (search->node_exclusive && !hold_nodes (search))
         return NULL;
     size = measure (search);

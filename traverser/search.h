@@ -37,7 +37,9 @@ struct view {
     const struct want *visitor; /* the last want to come in from outside */
     bool contested; /* one came in after another had taken from it */
     bool barred;    /* the policy wants idle nodes, and it is not */
-    bool counted;   /* these two serve while the placement is made */
+    bool counted;   /* this and the next three serve to make the placement */
+    bool routed;
+    uint32_t route; /* if so, the parent through which it was reached */
     struct portion *portion;
     struct view *next;
 };
@@ -191,6 +193,9 @@ static inline struct view *view_open (struct search *search, uint32_t holder)
     return search->views[holder] ? search->views[holder]
                                  : view_create (search, holder);
 }
+
+/* Whether this search holds it as part of a vertex above. */
+bool view_is_covered (const struct search *search, const struct view *view);
 
 /* Whether nothing at or beneath a vertex is held, or taken by this search. */
 bool spot_idle (struct search *search, struct spot spot);

@@ -32,8 +32,7 @@ struct view *view_create (struct search *search, uint32_t holder)
     return view;
 }
 
-/* Whether this search holds it as part of a vertex above. */
-static bool is_covered (const struct search *search, const struct view *view)
+bool view_is_covered (const struct search *search, const struct view *view)
 {
     const struct step *step;
 
@@ -57,7 +56,7 @@ static bool children_idle (struct search *search, uint32_t holder)
         if (!child)
             return false;
         child->contested |= child->nsteps > 0;
-        if (!child->nwanted && is_covered (search, child))
+        if (!child->nwanted && view_is_covered (search, child))
             idle = children_idle (search, child->holder);
         else
             idle = spot_idle (search, (struct spot){.view = child});
@@ -166,7 +165,7 @@ static bool cover_holders (struct search *search, uint32_t holder)
 
         if (!child)
             return false;
-        if (is_covered (search, child))
+        if (view_is_covered (search, child))
             continue;
         child->cover = search->trail.count;
         if (!trail_take (search, NULL, (struct spot){.view = child}, 0, 1, 0)
