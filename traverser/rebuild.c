@@ -12,15 +12,6 @@ struct move {
     mortise_error_t *error;
 };
 
-static bool is_leaf (const struct world *world, const struct pick *pick)
-{
-    const struct layout *layout = world->graph->holders[pick->holder].layout;
-
-    if (world->terrain.containment && layout->runs[pick->run].height > 0)
-        return false;
-    return pick->bit > 0 || world->terrain.places[pick->holder].nchildren == 0;
-}
-
 static int refuse_share (const struct move *move, mortise_vertex_t vertex)
 {
     char *path = mortise_vertex_path (move->world->graph, vertex);
@@ -52,7 +43,8 @@ static int carry_pick (const struct move *move,
         pick.bit = vertex_bit (vertex);
         pick.run =
             layout_run (draft->graph->holders[pick.holder].layout, pick.bit);
-        if (pick.share && !is_leaf (move->world, &pick))
+        if (pick.share
+            && !terrain_is_leaf (draft->terrain, pick.holder, pick.run))
             return refuse_share (move, vertex);
         if (draft_add (draft, &pick) < 0)
             return error_nomem (move->error);

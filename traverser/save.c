@@ -85,8 +85,7 @@ static void read_pick (struct restorer *r, uint32_t holder, struct pick *pick)
     run = &layout->runs[pick->run];
     pick->count =
         (uint32_t)tokens_int (in, 1, run->bit + run->count - pick->bit);
-    is_leaf =
-        !run->height && (pick->bit || !r->terrain->places[holder].nchildren);
+    is_leaf = terrain_is_leaf (r->terrain, holder, pick->run);
     pick->share =
         tokens_int (in, 0, is_leaf && pick->count == 1 ? run->capacity : 0);
     pick->flags = (uint16_t)tokens_int (in, 0, PICK_FLAGS);

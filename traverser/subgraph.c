@@ -67,7 +67,8 @@ static void set_cut (struct subgraph *sub,
 
         if (piece.load >= run->capacity)
             continue;
-        bits_clear (cut->whole, piece.bit, piece.bit + 1);
+        bits_clear (cut->whole, piece.bit,
+                    run->height ? run->end_bit : piece.bit + 1);
         piece.load = divisible (&sub->graph->types[run->type], piece.load);
         if (piece.load > 0)
             cut->pieces[cut->npieces++] = piece;

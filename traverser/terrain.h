@@ -105,6 +105,19 @@ static inline uint32_t terrain_nruns (const struct terrain *terrain,
     return terrain->containment ? layout->nruns : 1;
 }
 
+/* Whether nothing is beneath the run, so that it can be held in shares. */
+static inline bool terrain_is_leaf (const struct terrain *terrain,
+                                    uint32_t holder,
+                                    uint32_t run)
+{
+    const struct layout *layout = terrain->graph->holders[holder].layout;
+
+    if (run > 0)
+        return layout->runs[run].height == 0;
+    return terrain_nruns (terrain, layout) == 1
+           && terrain->places[holder].nchildren == 0;
+}
+
 /* The result is cached, and valid until terrain_trim(). */
 const struct levels *terrain_levels (struct terrain *terrain, uint64_t parts);
 
