@@ -197,25 +197,44 @@ void digest_free (struct digest *digest)
     ids_free (&digest->local);
 }
 
+/* The entry that a caller asks about, or NULL. */
+static const struct entry *find_entry (const mortise_placement_t *placement,
+                                       int entry)
+{
+    int count = mortise_placement_entries (placement);
+
+    if (entry >= 0 && entry < count)
+        return entries_at (placement, entry);
+    if (count >= 0)
+        errno = EINVAL;
+    return NULL;
+}
+
 int mortise_entry_slot (const mortise_placement_t *placement, int entry)
 {
-    return entries_at (placement, entry)->parts->slot;
+    const struct entry *at = find_entry (placement, entry);
+
+    return at ? at->parts->slot : -1;
 }
 
 const char *mortise_entry_label (const mortise_placement_t *placement,
                                  int entry)
 {
-    const struct pick *part = entries_at (placement, entry)->parts;
+    const struct entry *at = find_entry (placement, entry);
 
-    return part->slot == NO_SLOT ? NULL : placement->labels[part->label];
+    if (!at || at->parts->slot == NO_SLOT)
+        return NULL;
+    return placement->labels[at->parts->label];
 }
 
 mortise_vertex_t mortise_entry_node (const mortise_placement_t *placement,
                                      int entry)
 {
-    uint32_t node = entries_at (placement, entry)->node;
+    const struct entry *at = find_entry (placement, entry);
 
-    return node == NO_HOLDER ? MORTISE_NO_VERTEX : vertex_make (node, 0);
+    if (!at || at->node == NO_HOLDER)
+        return MORTISE_NO_VERTEX;
+    return vertex_make (at->node, 0);
 }
 
 double mortise_entry_amount (const mortise_placement_t *placement,
@@ -223,10 +242,12 @@ double mortise_entry_amount (const mortise_placement_t *placement,
                              const char *type)
 {
     const mortise_graph_t *graph = placement->graph;
-    const struct entry *at = entries_at (placement, entry);
+    const struct entry *at = find_entry (placement, entry);
     int wanted = graph_type (graph, type);
     int64_t amount = 0;
 
+    if (!at)
+        return -1;
     if (wanted == NO_TYPE)
         return 0;
     for (size_t i = 0; i < at->nparts; i++)
@@ -251,11 +272,13 @@ char *mortise_entry_ids (const mortise_placement_t *placement,
                          const char *type)
 {
     const mortise_graph_t *graph = placement->graph;
-    const struct entry *at = entries_at (placement, entry);
+    const struct entry *at = find_entry (placement, entry);
     int wanted = graph_type (graph, type);
     struct ids set = {0};
     int rc = 0;
 
+    if (!at)
+        return NULL;
     for (size_t i = 0; i < at->nparts && rc == 0; i++) {
         struct rung rung = rung_of (&at->parts[i]);
 
@@ -326,13 +349,15 @@ char *mortise_entry_devices (const mortise_placement_t *placement,
                              enum mortise_device kind)
 {
     const mortise_graph_t *graph = placement->graph;
-    const struct entry *at = entries_at (placement, entry);
+    const struct entry *at = find_entry (placement, entry);
     uint64_t cores = type_mask (graph_type (graph, "core"));
     uint64_t gpus = type_mask (graph_type (graph, "gpu"));
     int numa = graph_type (graph, "numa");
     struct ids set = {0};
     int rc = 0;
 
+    if (!at)
+        return NULL;
     if (kind == MORTISE_DEVICE_CPU)
         rc = add_devices (&set, placement, at, cores, PROPERTY_CPUS, NO_TYPE);
     else if (kind == MORTISE_DEVICE_GPU)

@@ -18,6 +18,7 @@ struct change {
 struct summer {
     struct placement_draft draft;
     ARRAY (struct change) changes;
+    mortise_vertex_t covered; /* past all that the last pick contains */
     mortise_error_t *error;
 };
 
@@ -85,12 +86,14 @@ static int hold (struct summer *s,
 
         pick.run = layout_run (layout, pick.bit);
         run = &layout->runs[pick.run];
-        if (load < 0 || load > run->capacity)
+        if (load < 0 || load > run->capacity
+            || vertex_make (pick.holder, pick.bit) < s->covered)
             return unbalanced (s);
         end = run->bit + run->count;
         end = end < vertex_bit (to) ? end : vertex_bit (to);
         pick.share = load < run->capacity ? load : 0;
         pick.count = pick.share ? 1 : end - pick.bit;
+        s->covered = vertex_make (pick.holder, pick_end (&pick, layout));
         if (draft_add (&s->draft, &pick) < 0)
             return error_nomem (s->error);
     }

@@ -2,6 +2,8 @@
 
 #include "traverser/usage.h"
 
+#include <errno.h>
+
 #include "traverser/matcher.h"
 #include "util/quantity.h"
 
@@ -26,8 +28,35 @@ bool usage_idle (const mortise_matcher_t *matcher, uint32_t holder)
     return occupancy_idle (now, 0, now->layout->nbits);
 }
 
+static bool lies_within (const struct terrain *terrain,
+                         uint32_t holder,
+                         uint32_t top)
+{
+    const struct place *place = &terrain->places[holder];
+
+    for (uint32_t i = 0; holder != top && i < place->nparents; i++)
+        if (lies_within (terrain, terrain_parent (terrain, place, i), top))
+            return true;
+    return holder == top;
+}
+
+/* A holder beneath 'top' counts once: under its first parent within that. */
+static uint32_t counted_under (const struct terrain *terrain,
+                               uint32_t holder,
+                               uint32_t top)
+{
+    const struct place *place = &terrain->places[holder];
+    uint32_t i = 0;
+
+    while (i + 1 < place->nparents
+           && !lies_within (terrain, terrain_parent (terrain, place, i), top))
+        i++;
+    return terrain_parent (terrain, place, i);
+}
+
 static int64_t available_in_holder (const struct world *world,
                                     uint32_t holder,
+                                    uint32_t top,
                                     int type)
 {
     const struct place *place = &world->terrain.places[holder];
@@ -38,8 +67,8 @@ static int64_t available_in_holder (const struct world *world,
     for (uint32_t i = 0; i < place->nchildren; i++) {
         uint32_t child = terrain_child (&world->terrain, place, i);
 
-        if (world->terrain.places[child].parent == holder)
-            amount += available_in_holder (world, child, type);
+        if (counted_under (&world->terrain, child, top) == holder)
+            amount += available_in_holder (world, child, top, type);
     }
     return amount;
 }
@@ -48,8 +77,8 @@ int64_t usage_available (const struct world *world,
                          mortise_vertex_t vertex,
                          int type)
 {
-    const struct account *account =
-        &world->ledger.accounts[vertex_holder (vertex)];
+    uint32_t holder = vertex_holder (vertex);
+    const struct account *account = &world->ledger.accounts[holder];
     const struct occupancy *now = account->now;
     uint32_t bit = vertex_bit (vertex);
     uint32_t r = layout_run (now->layout, bit);
@@ -57,7 +86,7 @@ int64_t usage_available (const struct world *world,
     const struct partial *partial;
 
     if (bit == 0)
-        return available_in_holder (world, vertex_holder (vertex), type);
+        return available_in_holder (world, holder, holder, type);
     if (account->offline)
         return 0;
     if (run->count == 1 || run->type != type)
@@ -74,6 +103,10 @@ double mortise_matcher_available (const mortise_matcher_t *matcher,
     const struct world *world = matcher->world;
     int type = graph_type (world->graph, name);
 
+    if (!graph_has (world->graph, vertex)) {
+        errno = EINVAL;
+        return -1;
+    }
     if (type == NO_TYPE)
         return 0;
     return (double)usage_available (world, vertex, type)

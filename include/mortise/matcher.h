@@ -98,7 +98,9 @@ MORTISE_EXPORT int mortise_matcher_remove (mortise_matcher_t *matcher,
 enum mortise_match_flags {
     /* If there is no room now, find the earliest start. */
     MORTISE_MATCH_RESERVE = 1,
-    /* Do not work out why a request is refused: ENODEV becomes EBUSY. */
+    /* Do not work out why a request is refused: ENODEV becomes EBUSY, except
+     * with MORTISE_MATCH_EMPTY.
+     */
     MORTISE_MATCH_UNEXPLAINED = 2,
     /* Sibling slots are alternatives that may be mixed. */
     MORTISE_MATCH_FLEXIBLE = 4,
@@ -108,10 +110,11 @@ enum mortise_match_flags {
     MORTISE_MATCH_UNBOOKED = 16,
 };
 
-/* Find room for 'spec' at the time 'now'. Nothing is booked. On failure
- * 'error' gives the reason, and errno is one of:
+/* Find room for 'spec' at the time 'now', which must be finite and not
+ * negative. Nothing is booked. On failure 'error' gives the reason, and errno
+ * is one of:
  *
- *   EBUSY   it does not fit now
+ *   EBUSY   it does not fit now, nor later if it may be reserved
  *   ENODEV  it can never fit
  *   EAGAIN  undecided: revision ran out of steps
  *   EINVAL  it makes no sense on this graph, such as cores in GiB
@@ -177,8 +180,9 @@ MORTISE_EXPORT mortise_placement_t *mortise_placement_read (
 /* One placement that holds what those 'added' hold, less what those 'removed'
  * do, so that many jobs can be saved and booked at the cost of one. It has no
  * slots or limits, and runs from 0 without end. The terms must be of the
- * matcher's graph, and those that remain able to run together. Fails with
- * EINVAL if a vertex comes to less than none of it, or more than all.
+ * matcher's graph, and those that remain able to run together. A vertex that is
+ * held whole can only be removed whole. Fails with EINVAL if a vertex comes to
+ * less than none of it, or more than all.
  */
 MORTISE_EXPORT mortise_placement_t *mortise_placement_sum (
     mortise_matcher_t *matcher,
@@ -194,7 +198,8 @@ MORTISE_EXPORT const mortise_placement_t *mortise_matcher_job (
     uint64_t id);
 
 /* How much of 'type', at or beneath 'vertex', is up and held by no running
- * job: bytes for pools with a byte unit, otherwise a count.
+ * job: bytes for pools with a byte unit, otherwise a count. Gives -1 with
+ * EINVAL if there is no such vertex.
  */
 MORTISE_EXPORT double mortise_matcher_available (
     const mortise_matcher_t *matcher,

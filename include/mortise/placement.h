@@ -41,8 +41,9 @@ MORTISE_EXPORT mortise_graph_t *mortise_placement_subgraph (
     const mortise_placement_t *placement,
     mortise_error_t *error);
 
-/* The ranks of the nodes that it holds any of, as an idset. The caller frees
- * it.
+/* The ranks of the nodes that it holds any of, as an idset. A vertex that a
+ * node shares with another parent outside it counts as in no node, here and
+ * for mortise_release_ranks(). The caller frees the text.
  */
 MORTISE_EXPORT char *mortise_placement_ranks (
     const mortise_placement_t *placement);
@@ -69,7 +70,8 @@ MORTISE_EXPORT char *mortise_placement_save (
     const mortise_placement_t *placement);
 
 /* A placement has an entry for each slot instance and node, in order of slot.
- * This returns how many, or -1. Call it before asking about any entry.
+ * This returns how many, or -1. Asked about any other entry, the calls below
+ * fail with EINVAL, giving -1, NULL or MORTISE_NO_VERTEX.
  */
 MORTISE_EXPORT int mortise_placement_entries (
     const mortise_placement_t *placement);
