@@ -58,6 +58,13 @@ test_expect_success 'a constraint narrows the offer, and is named' '
         --slots 20 --requires ib
 '
 
+test_expect_success 'a policy that keeps a slot narrow is named' '
+    says "limits how far a slot may spread" -P numa-strict \
+        "slot/[core=5;gpu{model:A100}]" &&
+    says "needs 9 core in one node" slot/core=9 &&
+    ! grep policy actual
+'
+
 test_expect_success 'the default that added to a request is named' '
     says "5 core by cores-per-gpu and 500 MiB of memory by memory-per-gpu" \
         --gpus 5 &&

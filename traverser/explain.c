@@ -230,10 +230,13 @@ static bool explain_total (const struct inquiry *inquiry,
     return true;
 }
 
+/* A census knows only the present. */
 static bool explain_totals (const struct inquiry *inquiry)
 {
     const struct demand *all = &inquiry->plan->root.unit;
 
+    if (!inquiry->search->window.present)
+        return false;
     for (int i = 0; i < all->count; i++)
         if (explain_total (inquiry, &all->items[i]))
             return true;
@@ -350,6 +353,33 @@ static void explain_defaults (const struct inquiry *inquiry)
     text_put (inquiry->out, count ? ")" : "");
 }
 
+/* Whether the policy keeps some slot out of containers that it could fill. */
+static bool is_hemmed_in (const struct plan *plan)
+{
+    for (const struct want *want = &plan->root; want;
+         want = want_following (want))
+        if (want->levels
+            && want->top < (want->confined ? want->levels->top_in_node
+                                           : want->levels->top))
+            return true;
+    return false;
+}
+
+/* Why there may be less room than the totals that are free would suggest. */
+static void explain_room (const struct inquiry *inquiry)
+{
+    const struct search *search = inquiry->search;
+
+    if (is_hemmed_in (inquiry->plan))
+        text_printf (inquiry->out,
+                     " (policy '%s' limits how far a slot may spread)",
+                     search->policy->name);
+    if (!search->census->empty && search->window.present
+        && search->census->ledger->nreserved)
+        text_put (inquiry->out,
+                  " (what is reserved during the job does not count)");
+}
+
 static void explain_limits (const struct inquiry *inquiry)
 {
     const struct search *search = inquiry->search;
@@ -393,9 +423,12 @@ void search_explain (struct search *search,
     if (!(inquiry.root = search_root (search)).view) {
         graph_name (inquiry.graph, vertex_make (search->terrain->root, 0), out);
         text_put (out, " is not available");
-    } else if (!explain_containers (&inquiry, &plan->root)
-               && !explain_totals (&inquiry))
+    } else if (explain_containers (&inquiry, &plan->root))
+        explain_room (&inquiry);
+    else if (!explain_totals (&inquiry)) {
         explain_progress (&inquiry, stumbling_block (search, &plan->root));
+        explain_room (&inquiry);
+    }
     explain_limits (&inquiry);
     explain_defaults (&inquiry);
 }

@@ -89,10 +89,13 @@ static struct plan *try_later (struct question *question)
 
 static int explain (struct question *question, int code, mortise_error_t *error)
 {
+    bool unbooked = question->flags & MORTISE_MATCH_UNBOOKED;
     struct text reason = {0};
     int count = 0;
     char *text;
 
+    if (code == EBUSY && unbooked)
+        question->window = after_all;
     if (!look (question, code == ENODEV))
         return error_nomem (error);
     for (const struct plan *plan = question->plans;
@@ -100,6 +103,9 @@ static int explain (struct question *question, int code, mortise_error_t *error)
         text_put (&reason, count++ ? "; or else " : "");
         search_explain (question->search, plan, &reason);
     }
+    if (code == EBUSY && !unbooked && question->flags & MORTISE_MATCH_RESERVE)
+        text_put (&reason, "; no later start will do, as what it lacks is down "
+                           "or is held with no end");
     text = text_take (&reason);
     if (!text || search_broken (question->search))
         error_nomem (error);

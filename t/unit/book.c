@@ -377,7 +377,10 @@ static int is_as_free (const mortise_graph_t *graph,
                : -1;
 }
 
-static void assert_books_back (const char *shape, const char *format)
+/* The job first gives up the 'ranks', unless that is NULL. */
+static void assert_books_back (const char *shape,
+                               const char *ranks,
+                               const char *format)
 {
     mortise_matcher_t *matchers[] = {matcher_of (RACKS), matcher_of (RACKS)};
     const mortise_graph_t *graph = mortise_matcher_graph (matchers[0]);
@@ -388,6 +391,9 @@ static void assert_books_back (const char *shape, const char *format)
 
     assert_non_null (stream);
     assert_true (submit (matchers[0], 1, shape, 0, 10) == 0);
+    if (ranks)
+        assert_int_equal (mortise_release_ranks (matchers[0], 1, ranks, NULL),
+                          0);
     assert_int_equal (
         mortise_placement_write (mortise_matcher_job (matchers[0], 1), 1,
                                  format, stream, NULL),
@@ -398,6 +404,7 @@ static void assert_books_back (const char *shape, const char *format)
                                is_as_free, (void *)matchers)
                < 0)
         fail_msg ("%s as %s: %s", shape, format, error.text);
+    invariants_check (matchers[0]);
     invariants_check (matchers[1]);
     free (text);
     mortise_matcher_destroy (matchers[0]);
@@ -423,7 +430,114 @@ static void what_is_written_books_back (void **state)
     (void)state;
     for (size_t s = 0; s < ARRAY_SIZE (shapes); s++)
         for (size_t f = 0; f < ARRAY_SIZE (formats); f++)
-            assert_books_back (shapes[s], formats[f]);
+            assert_books_back (shapes[s], NULL, formats[f]);
+}
+
+static void what_is_left_of_a_rack_books_back (void **state)
+{
+    static const char *const formats[] = {"jgf", "jgf_shorthand", "rv1",
+                                          "rv1_mortise"};
+    static const char *const shapes[] = {
+        "slot/rack",
+        "slot/rack/node/core",
+        "slot=2/rack",
+        "rack{x}/[slot/core;ssd=10{unit:GB,-x}]",
+    };
+
+    (void)state;
+    for (size_t s = 0; s < ARRAY_SIZE (shapes); s++)
+        for (size_t f = 0; f < ARRAY_SIZE (formats); f++)
+            assert_books_back (shapes[s], "0", formats[f]);
+}
+
+static mortise_placement_t *match (mortise_matcher_t *matcher,
+                                   const char *shape,
+                                   int flags,
+                                   mortise_error_t *error)
+{
+    mortise_jobspec_t *spec = mortise_jobspec_shape (shape, NULL);
+    mortise_placement_t *placement;
+
+    assert_non_null (spec);
+    placement = mortise_match (matcher, spec, 0, flags, error);
+    mortise_jobspec_destroy (spec);
+    return placement;
+}
+
+static void a_sum_refuses_a_vertex_and_part_of_it (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of (RACKS);
+    mortise_placement_t *socket = match (matcher, "slot/socket", 0, NULL);
+    mortise_placement_t *core = match (matcher, "slot/core", 0, NULL);
+    const mortise_placement_t *terms[] = {socket, core};
+    mortise_error_t error;
+
+    (void)state;
+    assert_null (mortise_placement_sum (matcher, terms, 2, NULL, 0, &error));
+    assert_refused (-1, EINVAL, &error, "more than all");
+    mortise_placement_destroy (socket);
+    mortise_placement_destroy (core);
+    mortise_matcher_destroy (matcher);
+}
+
+#define assert_invalid(call, result)                         \
+    do {                                                     \
+        errno = 0;                                           \
+        assert_true ((call) == (result) && errno == EINVAL); \
+    } while (0)
+
+static void entries_and_vertices_that_do_not_exist_are_refused (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of (RACKS);
+    mortise_placement_t *p = match (matcher, "slot=2/core", 0, NULL);
+
+    (void)state;
+    assert_int_equal (mortise_entry_slot (p, 1), 1);
+    for (int entry = -1; entry <= 2; entry += 3) {
+        assert_invalid (mortise_entry_slot (p, entry), -1);
+        assert_invalid (mortise_entry_label (p, entry), NULL);
+        assert_invalid (mortise_entry_node (p, entry), MORTISE_NO_VERTEX);
+        assert_invalid (mortise_entry_amount (p, entry, "core"), -1);
+        assert_invalid (mortise_entry_ids (p, entry, "core"), NULL);
+        assert_invalid (mortise_entry_devices (p, entry, MORTISE_DEVICE_CPU),
+                        NULL);
+    }
+    assert_invalid (
+        mortise_matcher_available (matcher, MORTISE_NO_VERTEX, "core"), -1);
+    mortise_placement_destroy (p);
+    mortise_matcher_destroy (matcher);
+}
+
+static void a_reason_ignores_bookings_if_the_match_does (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of ("node=2/core=4");
+    mortise_vertex_t node =
+        mortise_graph_node (mortise_matcher_graph (matcher), 1);
+    mortise_error_t error;
+
+    (void)state;
+    assert_true (submit (matcher, 1, "slot/core=3", 0, 0) == 0);
+    assert_int_equal (mortise_matcher_set_up (matcher, node, false), 0);
+    assert_null (
+        match (matcher, "slot=6/core", MORTISE_MATCH_UNBOOKED, &error));
+    assert_refused (-1, EBUSY, &error, "room for 4 (1 node is down)");
+    mortise_matcher_destroy (matcher);
+}
+
+static void a_reason_says_that_reservations_are_in_the_way (void **state)
+{
+    mortise_matcher_t *matcher = matcher_of ("node=2/core=4");
+    mortise_error_t error;
+
+    (void)state;
+    assert_true (submit (matcher, 1, "slot/core=4", 0, 10) == 0);
+    assert_true (submit (matcher, 2, "slot=2/node", 0, 0) == 10);
+    assert_null (match (matcher, "slot/core", 0, &error));
+    assert_refused (-1, EBUSY, &error, "(what is reserved during the job");
+    assert_null (strstr (error.text, "later"));
+    assert_null (match (matcher, "slot/core", MORTISE_MATCH_RESERVE, &error));
+    assert_refused (-1, EBUSY, &error, "no later start will do");
+    mortise_matcher_destroy (matcher);
 }
 
 static void what_is_down_can_be_booked (void **state)
@@ -461,6 +575,11 @@ int main (void)
         cmocka_unit_test (what_is_not_in_the_graph_is_named),
         cmocka_unit_test (a_conflict_is_refused_whole),
         cmocka_unit_test (what_is_written_books_back),
+        cmocka_unit_test (what_is_left_of_a_rack_books_back),
+        cmocka_unit_test (a_sum_refuses_a_vertex_and_part_of_it),
+        cmocka_unit_test (entries_and_vertices_that_do_not_exist_are_refused),
+        cmocka_unit_test (a_reason_ignores_bookings_if_the_match_does),
+        cmocka_unit_test (a_reason_says_that_reservations_are_in_the_way),
         cmocka_unit_test (what_is_down_can_be_booked),
     };
 
