@@ -1,5 +1,6 @@
 /* R lists whole cores and GPUs, and no rank that has neither. Requests that
- * need more than that are refused here, before they wait for it.
+ * need more than that are refused here, before they wait for it. Memory is of
+ * use only where the job runs, so it is kept on the same node as the cores.
  */
 
 #include <errno.h>
@@ -83,6 +84,64 @@ static mortise_jobspec_t *parse (const json_t *jobspec, mortise_error_t *error)
     return spec;
 }
 
+static bool has_type (const json_t *resources, const char *type)
+{
+    for (size_t i = 0; i < json_array_size (resources); i++)
+        if (has_value (json_array_get (resources, i), "type", type))
+            return true;
+    return false;
+}
+
+static bool names_nodes (const json_t *resources)
+{
+    for (size_t i = 0; i < json_array_size (resources); i++)
+        if (names_nodes (
+                json_object_get (json_array_get (resources, i), "with")))
+            return true;
+    return has_type (resources, "node");
+}
+
+/* The jobspec with all its resources in one node. */
+static mortise_jobspec_t *parse_in_node (json_t *jobspec,
+                                         mortise_error_t *error)
+{
+    json_t *resources = json_object_get (jobspec, "resources");
+    mortise_jobspec_t *spec = NULL;
+    json_t *copy;
+
+    if (names_nodes (resources)) {
+        error_set (error, EINVAL,
+                   "memory beside nodes may be out of the job's reach: ask for "
+                   "it in a node or a slot");
+        return NULL;
+    }
+    copy = json_copy (jobspec);
+    if (json_object_set_new (copy, "resources",
+                             json_pack ("[{s:s s:i s:O}]", "type", "node",
+                                        "count", 1, "with", resources))
+        < 0)
+        error_nomem (error);
+    else
+        spec = parse (copy, error);
+    json_decref (copy);
+    return spec;
+}
+
+/* The jobspec as the matcher is to see it, if it can be granted. */
+static mortise_jobspec_t *admit (json_t *jobspec, mortise_error_t *error)
+{
+    const json_t *resources = json_object_get (jobspec, "resources");
+    mortise_jobspec_t *spec = parse (jobspec, error);
+    int runnable = spec ? inspect (resources, error) : -1;
+
+    if (runnable > 0 && !has_type (resources, "memory"))
+        return spec;
+    mortise_jobspec_destroy (spec);
+    if (runnable == 0)
+        error_set (error, EINVAL, "the request has no core to run on");
+    return runnable > 0 ? parse_in_node (jobspec, error) : NULL;
+}
+
 mortise_jobspec_t *request_read (const struct sched *sched,
                                  const flux_msg_t *msg,
                                  const char **queue,
@@ -90,25 +149,14 @@ mortise_jobspec_t *request_read (const struct sched *sched,
 {
     json_t *jobspec;
     const json_t *system;
-    mortise_jobspec_t *spec;
-    int runnable;
 
     if (flux_request_unpack (msg, NULL, "{s:o}", "jobspec", &jobspec) < 0) {
         error_set (error, EPROTO, "the request has no jobspec");
-        return NULL;
-    }
-    if (!(spec = parse (jobspec, error)))
-        return NULL;
-    runnable = inspect (json_object_get (jobspec, "resources"), error);
-    if (runnable == 0)
-        error_set (error, EINVAL, "the request has no core to run on");
-    if (runnable <= 0) {
-        mortise_jobspec_destroy (spec);
         return NULL;
     }
     system =
         json_object_get (json_object_get (jobspec, "attributes"), "system");
     *queue = config_queue (
         sched->config, json_string_value (json_object_get (system, "queue")));
-    return spec;
+    return admit (jobspec, error);
 }

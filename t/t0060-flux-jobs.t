@@ -129,6 +129,20 @@ test_expect_success 'impossible jobs are denied, and stall nothing' '
     flux run -o cpu-affinity=off true
 '
 
+test_expect_success 'memory beside the slot is on the node where the job runs' '
+    shape="[slot/core;memory=20{unit:GiB}]" &&
+    for rank in 0 1; do
+        job=$(hold --resources-shape="$shape") &&
+        await $job start &&
+        listed $job ".ranks == \"$rank\"" || return 1
+    done &&
+    waits $(hold --resources-shape="$shape") &&
+    is_denied $(hold --resources-shape="[slot/core;memory=33{unit:GiB}]") memory &&
+    is_denied $(hold --resources-shape="[node/slot/core;memory=1{unit:GiB}]") \
+        "in a node or a slot" &&
+    end_jobs
+'
+
 test_expect_success 'shares are denied by name' '
     is_denied $(hold --resources-shape="slot/core=500{unit:m}") \
         "share of a core" &&
