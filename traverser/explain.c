@@ -70,7 +70,7 @@ static void explain_absence (const struct inquiry *inquiry,
             return;
         }
     }
-    if (want->slot) {
+    if (want->slot && want->with) {
         text_printf (out, "no %s in this graph contains %s",
                      want->confined ? "node" : "vertex",
                      want->with->next ? "all of " : "");
