@@ -72,6 +72,14 @@ test_expect_success 'the stored graph is the one that was given' '
     mortise graph --state whole -F jgf >actual &&
     test_cmp expected actual
 '
+test_expect_success 'a job with slots inside slots is stored whole' '
+    exits 0 match --state nested --cluster node=2/core=2 \
+        "slot=2{outer}/node/slot{inner}/core" &&
+    exits 0 jobs --state nested 1 &&
+    exits 1 match --state nested slot/core &&
+    exits 0 cancel --state nested 1 &&
+    exits 0 match --state nested slot=4/core
+'
 test_expect_success 'shares add up, and are given back' '
     exits 0 match --state halves --cluster node/core --cores 0.5 &&
     exits 0 match --state halves --cores 0.5 &&

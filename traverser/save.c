@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "util/arith.h"
 #include "util/tokens.h"
 
 #define NAME "mortise-placement "
@@ -89,8 +90,10 @@ static void read_pick (struct restorer *r, uint32_t holder, struct pick *pick)
     pick->share =
         tokens_int (in, 0, is_leaf && pick->count == 1 ? run->capacity : 0);
     pick->flags = (uint16_t)tokens_int (in, 0, PICK_FLAGS);
-    pick->slot =
-        (int32_t)tokens_int (in, NO_SLOT, (int64_t)placement->nslots - 1);
+    /* 'nslots' counts only the innermost, but those around have numbers too. */
+    pick->slot = (int32_t)tokens_int (
+        in, NO_SLOT,
+        min64 ((int64_t)placement->nslots * JOBSPEC_MAX_DEPTH, INT32_MAX) - 1);
     if (pick->slot != NO_SLOT)
         pick->label =
             (uint16_t)tokens_int (in, 0, (int64_t)placement->nlabels - 1);
