@@ -121,6 +121,18 @@ static int check_object (struct scanner *s, const char *name, const char *end)
     return 0;
 }
 
+/* hwloc aborts on a set that begins with a comma, which an entity may spell. */
+static int check_sets (struct scanner *s, const char *name, const char *end)
+{
+    for (const char *at = name; (at = memmem (at, end - at, "set", 3));) {
+        at += strlen ("set");
+        at += strspn (at, SPACE "=");
+        if ((*at == '"' || *at == '\'') && (at[1] == ',' || at[1] == '&'))
+            return refuse (s, name - 1, name, "has a set that is not a mask");
+    }
+    return 0;
+}
+
 static int check_root (struct scanner *s, const char *name, const char *end)
 {
     const char *version = attribute (name, end, "version");
@@ -151,6 +163,8 @@ static int check_tag (struct scanner *s, const char *name, const char *end)
     if (s->depth == 0 && check_root (s, name, end) < 0)
         return -1;
     if (same_name (name, "object") && check_object (s, name, end) < 0)
+        return -1;
+    if (check_sets (s, name, end) < 0)
         return -1;
     if (s->depth == MAX_DEPTH)
         return refuse (s, name - 1, name, "is nested too deeply");

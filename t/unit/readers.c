@@ -281,6 +281,8 @@ static void bad_xml_is_refused_with_its_line (void **state)
         {"", 1, "not an hwloc topology"},
         {"\n<html/>", 2, "not an hwloc topology"},
         {"<topology>\n<object>\n", 2, "<object> is never closed"},
+        {"<topology>\n<object cpuset=\",1\" complete_cpuset=\"1\"/>", 2,
+         "has a set that is not a mask"},
         {"<topology>\n<object cpuset='0x1'/>", 2, "its complete_cpuset"},
         {"<topology>\n<object nodeset='0x1'/>", 2, "its complete_nodeset"},
         {"<topology>\n<object type='PU'/>", 2, "needs an os_index"},
