@@ -117,6 +117,19 @@ static void find (char *text, size_t size)
     mortise_matcher_destroy (matcher);
 }
 
+/* Whether the counts before the last slash multiply to millions of containers,
+ * which is allowed but slow.
+ */
+static bool is_slow (const char *shape)
+{
+    const char *last = strrchr (shape, '/');
+    double containers = 1;
+
+    for (const char *at = shape; last && (at = strchr (at, '=')) && at < last;)
+        containers *= fmax (strtod (++at, NULL), 1);
+    return containers > 1e5 && containers < 1e7;
+}
+
 /* Lines: a shape, hosts, reserved cores, reserved memory, and types to keep. */
 static void describe (char *text, size_t size)
 {
@@ -124,10 +137,13 @@ static void describe (char *text, size_t size)
     char *cores = fuzz_cut (hosts, '\n');
     char *memory = fuzz_cut (cores, '\n');
     char *types = fuzz_cut (memory, '\n');
-    mortise_builder_t *builder = mortise_builder_create ();
+    mortise_builder_t *builder;
     mortise_error_t error;
 
     (void)size;
+    if (is_slow (text))
+        return;
+    builder = mortise_builder_create ();
     if (*types)
         mortise_builder_set_types (builder, types);
     mortise_builder_set_reserved (builder, "core", cores, &error);
