@@ -14,6 +14,7 @@
 #include "util/document.h"
 #include "util/error.h"
 #include "util/quantity.h"
+#include "util/unicode.h"
 
 static bool is_given (const json_t *value)
 {
@@ -264,16 +265,13 @@ json_t *string_of_text (const char *text,
                         const char *what,
                         mortise_error_t *error)
 {
-    json_error_t cause;
-    json_t *string = json_pack_ex (&cause, 0, "s", text);
+    json_t *string = NULL;
 
-    if (string)
-        return string;
-    if (json_error_code (&cause) == json_error_invalid_utf8)
+    if (!is_utf8 (text))
         error_set (error, EINVAL, "the %s is not UTF-8", what);
-    else
+    else if (!(string = json_string_nocheck (text)))
         error_nomem (error);
-    return NULL;
+    return string;
 }
 
 int mortise_jobspec_set_policy (mortise_jobspec_t *spec,

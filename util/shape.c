@@ -14,6 +14,7 @@
 #include "util/literal.h"
 #include "util/quantity.h"
 #include "util/range.h"
+#include "util/unicode.h"
 
 enum {
     MAX_DEPTH = 32,
@@ -110,7 +111,6 @@ static json_t *parse_string (struct parser *p,
                              const char *ends,
                              const char *what)
 {
-    json_error_t fault;
     json_t *string;
     size_t length;
 
@@ -123,12 +123,16 @@ static json_t *parse_string (struct parser *p,
         expected (p, what);
         return NULL;
     }
-    if ((string = json_pack_ex (&fault, 0, "s%", p->at, length)))
-        p->at += length;
-    else if (json_error_code (&fault) == json_error_invalid_utf8)
-        fail (p, p->at, "the shape is not valid UTF-8");
-    else
+    if (!(string = json_stringn_nocheck (p->at, length))) {
         error_nomem (p->error);
+        return NULL;
+    }
+    if (!is_utf8 (json_string_value (string))) {
+        json_decref (string);
+        fail (p, p->at, "the shape is not valid UTF-8");
+        return NULL;
+    }
+    p->at += length;
     return string;
 }
 
