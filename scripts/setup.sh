@@ -73,20 +73,21 @@ install_packages() {
     else
         as_root dnf -qy --setopt=strict=0 install "$@" >&2
     fi || die "could not install $*"
-
-    # What configure found is now out of date.
-    rm -f "$top/build/Makefile"
 }
 
-# build DIRECTORY [CONFIGURE-ARGUMENT...]
+# build DIRECTORY [CONFIGURE-ARGUMENT...]: configures again if packages have come
+# or gone since, whoever installed them.
 build() (
     mkdir -p "$top/$1"
     cd "$top/$1" || exit
     shift
-    if [ ! -f Makefile ]; then
+    # shellcheck disable=SC2086 # lists of names
+    missing_packages $build_packages $test_packages >missing.now
+    if [ ! -f Makefile ] || ! cmp -s missing.now missing.then; then
         say "configuring in $PWD"
         [ -x ../configure ] || quietly autoreconf -i ..
         quietly ../configure "$@"
+        mv missing.now missing.then
     fi
     [ -x mortise ] || say "building"
     quietly make -j "$jobs"
