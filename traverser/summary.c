@@ -12,11 +12,12 @@ enum {
     FLOAT_BIAS = 126 << (23 - FLOAT_DROPPED_BITS),
 };
 
-/* Joint lanes step through these, in eighths of a core rounded up. They are
- * the counts that people ask for.
+/* Joint lanes step through these, in eighths rounded up. They are the counts
+ * that people ask for.
  */
-static const int16_t steps[SUMMARY_STEPS] = {
+static const int16_t core_steps[SUMMARY_CORE_STEPS] = {
     0, 1, 8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024};
+static const int16_t gpu_steps[SUMMARY_GPU_STEPS] = {1, 4, 8, 16, 32, 64};
 
 /* The top bits of a float rise with its value. */
 static inline int16_t grade (int64_t amount)
@@ -42,23 +43,40 @@ static inline void lift (int16_t *lane, int16_t to)
     *lane = lane_max (*lane, to);
 }
 
-static inline void lift_tier (struct summary *summary,
-                              uint32_t tier,
-                              const struct trio *trio)
+static inline int16_t eighths (int64_t amount)
 {
-    uint32_t milli = (uint32_t)min64 (trio->cores, INT64_C (1000) * MILLI);
-    int16_t eighths = (int16_t)((milli + MILLI / 8 - 1) / (MILLI / 8));
+    uint32_t milli = (uint32_t)min64 (amount, INT64_C (1000) * MILLI);
+
+    return (int16_t)((milli + MILLI / 8 - 1) / (MILLI / 8));
+}
+
+/* Lift the lanes whose steps are reached. */
+static inline void lift_joint (int16_t *restrict lanes,
+                               const int16_t *steps,
+                               int count,
+                               int16_t reach,
+                               int16_t to)
+{
+    for (int i = 0; i < count; i++)
+        lift (&lanes[i], (int16_t)(-(reach >= steps[i]) & to));
+}
+
+static inline void lift_tier (union tier *tier, const struct trio *trio)
+{
     int16_t cores = grade (trio->cores);
     int16_t memory = grade (trio->memory);
-    int16_t *joint = summary->memory[tier];
 
-    for (int i = 0; i < SUMMARY_STEPS; i++)
-        lift (&joint[i], (int16_t)(-(eighths >= steps[i]) & memory));
-    lift (&summary->most[tier].cores, cores);
+    lift_joint (tier->memory_by_cores, core_steps, SUMMARY_CORE_STEPS,
+                eighths (trio->cores), memory);
+    lift (&tier->cores, cores);
     if (trio->gpus) {
-        lift (&summary->most[tier].gpus, grade (trio->gpus));
-        lift (&summary->most[tier].cores_by_gpu, cores);
-        lift (&summary->most[tier].memory_by_gpu, memory);
+        int16_t reach = eighths (trio->gpus);
+
+        lift_joint (tier->cores_by_gpus, gpu_steps, SUMMARY_GPU_STEPS, reach,
+                    cores);
+        lift_joint (tier->memory_by_gpus, gpu_steps, SUMMARY_GPU_STEPS, reach,
+                    memory);
+        lift (&tier->gpus, grade (trio->gpus));
     }
 }
 
@@ -67,13 +85,10 @@ static inline void include_tier (struct summary *summary,
                                  uint32_t tier,
                                  uint32_t other)
 {
-    for (int i = 0; i < SUMMARY_STEPS; i++)
-        lift (&summary->memory[tier][i], summary->memory[other][i]);
-    lift (&summary->most[tier].cores, summary->most[other].cores);
-    lift (&summary->most[tier].gpus, summary->most[other].gpus);
-    lift (&summary->most[tier].cores_by_gpu, summary->most[other].cores_by_gpu);
-    lift (&summary->most[tier].memory_by_gpu,
-          summary->most[other].memory_by_gpu);
+    union tier included = summary->tiers[other];
+
+    for (int i = 0; i < SUMMARY_TIER_LANES; i++)
+        lift (&summary->tiers[tier].lanes[i], included.lanes[i]);
 }
 
 static inline uint32_t tier_of (uint32_t height)
@@ -85,7 +100,7 @@ void summary_add_trio (struct summary *summary,
                        uint32_t height,
                        const struct trio *trio)
 {
-    lift_tier (summary, tier_of (height), trio);
+    lift_tier (&summary->tiers[tier_of (height)], trio);
 }
 
 void summary_add_class (struct summary *summary, int class, int64_t amount)
@@ -159,6 +174,7 @@ static inline void finish_vertex (struct summary *summary,
                                   const struct tally_mark *mark)
 {
     const struct run *run = &open->layout->runs[mark->run];
+    uint32_t tier = mark->run ? tier_of (run->height) : SUMMARY_TIERS - 1;
     struct trio trio;
 
     if (tally->nclosed == mark->nclosed
@@ -171,8 +187,7 @@ static inline void finish_vertex (struct summary *summary,
     trio.gpus -= mark->trio.gpus;
     if (open->npartials)
         trio = with_parts (terrain, open, mark->run, trio);
-    lift_tier (summary, mark->run ? tier_of (run->height) : SUMMARY_TIERS - 1,
-               &trio);
+    lift_tier (&summary->tiers[tier], &trio);
 }
 
 CPU_TUNED static void summarise (struct summary *restrict summary,

@@ -7,8 +7,9 @@
  *
  * Separate maxima mislead when some domains have only cores left and others
  * only memory, so most lanes are joint: the most memory in any container that
- * has at least so many cores. These come in three tiers of container: those
- * just above leaves, those up to one higher, and whole holders.
+ * has at least so many cores, and the most cores and memory in any that has at
+ * least so many GPUs. These come in three tiers of container: those just above
+ * leaves, those up to one higher, and whole holders.
  */
 
 #ifndef TRAVERSER_SUMMARY_H
@@ -19,22 +20,29 @@
 
 enum {
     SUMMARY_TIERS = 3,
-    SUMMARY_STEPS = 16,   /* of cores, in each tier's joint lanes */
-    SUMMARY_CLASSES = 20, /* further classes share these lanes */
-    SUMMARY_LANES = SUMMARY_TIERS * (SUMMARY_STEPS + 4) + SUMMARY_CLASSES,
+    SUMMARY_CORE_STEPS = 16,
+    SUMMARY_GPU_STEPS = 6,
+    SUMMARY_TIER_LANES = SUMMARY_CORE_STEPS + 2 * SUMMARY_GPU_STEPS + 2,
+    SUMMARY_CLASSES = 22, /* further classes share these lanes */
+    SUMMARY_LANES = SUMMARY_TIERS * SUMMARY_TIER_LANES + SUMMARY_CLASSES,
+};
+
+union tier {
+    int16_t lanes[SUMMARY_TIER_LANES];
+    struct {
+        int16_t memory_by_cores[SUMMARY_CORE_STEPS];
+        int16_t cores_by_gpus[SUMMARY_GPU_STEPS];
+        int16_t memory_by_gpus[SUMMARY_GPU_STEPS];
+        int16_t cores;
+        int16_t gpus;
+    };
 };
 
 struct summary {
     union {
         int16_t lanes[SUMMARY_LANES];
         struct {
-            int16_t memory[SUMMARY_TIERS][SUMMARY_STEPS];
-            struct {
-                int16_t cores;
-                int16_t gpus;
-                int16_t cores_by_gpu; /* in a container that has a GPU */
-                int16_t memory_by_gpu;
-            } most[SUMMARY_TIERS];
+            union tier tiers[SUMMARY_TIERS];
             int16_t classes[SUMMARY_CLASSES]; /* inner vertices count if idle */
         };
     };
@@ -103,7 +111,7 @@ static inline bool summary_combine (struct summary *restrict sum,
     int16_t change = (int16_t)((cores_until != sum->cores_until)
                                | (idle_until != sum->idle_until));
 
-#pragma GCC unroll 10
+#pragma GCC unroll 14
     for (int i = 0; i < SUMMARY_LANES; i++) {
         int16_t lane =
             lane_max (a->lanes[i], lane_max (b->lanes[i], c->lanes[i]));
@@ -121,7 +129,7 @@ static inline bool summary_meets (const struct summary *have,
 {
     int16_t spare = 0;
 
-#pragma GCC unroll 10
+#pragma GCC unroll 14
     for (int i = 0; i < SUMMARY_LANES; i++)
         spare = (int16_t)(spare | (have->lanes[i] - need->lanes[i]));
     return (spare >= 0) & (have->cores_until >= need->cores_until)
