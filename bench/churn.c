@@ -6,10 +6,13 @@
  *     churn [POLICY...]
  */
 
+#include <math.h>
+
 #include "bench/harness.h"
 
 enum {
-    MAX_SHAPES = 8
+    MAX_SHAPES = 8,
+    TURNS = 8,
 };
 
 struct workload {
@@ -70,15 +73,18 @@ struct mix {
     uint32_t count;
 };
 
-struct figures {
-    double same; /* seconds, releasing the job just placed */
-    double random;
-    size_t heap; /* bytes, before any job */
+enum release {
+    SAME_JOB,
+    RANDOM_JOB,
+    RELEASES,
 };
 
-struct row {
-    struct figures small;
-    struct figures large;
+/* One workload on one cluster. */
+struct site {
+    struct stream stream;
+    struct mix mix;
+    size_t heap; /* bytes, before any job */
+    double seconds[RELEASES];
 };
 
 static void submit_any (struct stream *stream, const struct mix *mix)
@@ -115,59 +121,92 @@ static void fill (struct stream *stream,
             submit_any (stream, mix);
 }
 
-static struct figures measure (const struct workload *workload,
-                               const char *policy,
-                               int nodes)
+static struct site site_open (const struct workload *workload,
+                              const char *policy,
+                              int nodes)
 {
     size_t before = bench_heap ();
-    struct stream stream = stream_open (workload->cluster (nodes), policy);
-    struct figures figures;
-    struct mix mix = {0};
+    struct site site = {stream_open (workload->cluster (nodes), policy),
+                        .seconds = {INFINITY, INFINITY}};
+    struct mix *mix = &site.mix;
 
-    for (; mix.count < MAX_SHAPES && workload->shapes[mix.count]; mix.count++)
-        mix.specs[mix.count] =
-            bench_request ("%s", workload->shapes[mix.count]);
-    release_same (&stream, &mix); /* which has the matcher make its index */
-    figures.heap = bench_heap () - before;
-
-    fill (&stream, &mix, workload->scarce, nodes);
-    figures.same = stream_time (&stream, release_same, &mix);
-    figures.random = stream_time (&stream, release_random, &mix);
-    while (mix.count)
-        mortise_jobspec_destroy (mix.specs[--mix.count]);
-    stream_close (&stream);
-    return figures;
+    for (; mix->count < MAX_SHAPES && workload->shapes[mix->count];
+         mix->count++)
+        mix->specs[mix->count] =
+            bench_request ("%s", workload->shapes[mix->count]);
+    release_same (&site.stream, mix); /* which has the matcher make its index */
+    site.heap = bench_heap () - before;
+    fill (&site.stream, mix, workload->scarce, nodes);
+    return site;
 }
 
-static void print_pair (double small, double large)
+static void site_close (struct site *site)
 {
-    printf (" | %6.2f %6.2f %5.2fx", small * 1e6, large * 1e6, large / small);
+    while (site->mix.count)
+        mortise_jobspec_destroy (site->mix.specs[--site->mix.count]);
+    stream_close (&site->stream);
 }
 
-static struct row report (const struct workload *workload, const char *policy)
+/* Time the sites and close them. They take turns, so that a slow spell of the
+ * machine's weighs on all alike.
+ */
+static void compare (struct site *sites, size_t count)
 {
-    struct row row;
+    for (int release = 0; release < RELEASES; release++)
+        for (int turn = 0; turn < TURNS; turn++)
+            for (struct site *site = sites; site < sites + count; site++)
+                site->seconds[release] =
+                    fmin (site->seconds[release],
+                          stream_time (&site->stream,
+                                       release == SAME_JOB ? release_same
+                                                           : release_random,
+                                       &site->mix));
+    while (count)
+        site_close (&sites[--count]);
+}
 
-    row.small = measure (workload, policy, 1024);
-    row.large = measure (workload, policy, 10240);
-    printf ("%-9s %-11s", workload->name, policy);
-    print_pair (row.small.same, row.large.same);
-    print_pair (row.small.random, row.large.random);
-    printf (" | %7.1f\n", (double)row.large.heap / 1e6);
+static void print_row (const char *name,
+                       const char *policy,
+                       const struct site sizes[2])
+{
+    printf ("%-9s %-11s", name, policy);
+    for (int release = 0; release < RELEASES; release++) {
+        double small = sizes[0].seconds[release];
+        double large = sizes[1].seconds[release];
+
+        printf (" | %6.2f %6.2f %5.2fx", small * 1e6, large * 1e6,
+                large / small);
+    }
+    printf (" | %7.1f\n", (double)sizes[1].heap / 1e6);
     fflush (stdout);
-    return row;
+}
+
+static void report (const struct workload *workload, const char *policy)
+{
+    struct site sizes[] = {site_open (workload, policy, 1024),
+                           site_open (workload, policy, 10240)};
+
+    compare (sizes, ARRAY_SIZE (sizes));
+    print_row (workload->name, policy, sizes);
 }
 
 static void report_twins (const char *policy)
 {
-    struct row whole = report (&wholes, policy);
-    struct row part = report (&shares, policy);
+    struct site sites[] = {
+        site_open (&wholes, policy, 1024), site_open (&wholes, policy, 10240),
+        site_open (&shares, policy, 1024), site_open (&shares, policy, 10240)};
+    const struct site *whole = &sites[0];
+    const struct site *part = &sites[2];
 
-    printf ("%-9s %-11s | %5.2fx %5.2fx        | %5.2fx %5.2fx        |\n",
-            "ratio", policy, part.small.same / whole.small.same,
-            part.large.same / whole.large.same,
-            part.small.random / whole.small.random,
-            part.large.random / whole.large.random);
+    compare (sites, ARRAY_SIZE (sites));
+    print_row (wholes.name, policy, whole);
+    print_row (shares.name, policy, part);
+    printf ("%-9s %-11s", "ratio", policy);
+    for (int release = 0; release < RELEASES; release++)
+        printf (" | %5.2fx %5.2fx       ",
+                part[0].seconds[release] / whole[0].seconds[release],
+                part[1].seconds[release] / whole[1].seconds[release]);
+    printf (" |\n");
 }
 
 int main (int argc, char **argv)

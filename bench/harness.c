@@ -9,7 +9,7 @@
 #include <time.h>
 
 enum {
-    ROUNDS = 40,
+    ROUNDS = 10,
     MAX_SHAPE = 4096,
 };
 
