@@ -20,17 +20,34 @@ enum {
     REPLACEMENT = 0xfffd,
 };
 
-static int next_byte (struct stream *stream)
+/* A fault is noted at once: zlib 1.3.2 forgets, at its next read, that the data
+ * was cut short.
+ */
+static void read_block (struct stream *stream)
 {
-    stream->bytes++;
-    return gzgetc (stream->file);
+    int code;
+
+    stream->at = 0;
+    stream->end = gzread (stream->file, stream->block, sizeof (stream->block));
+    gzerror (stream->file, &code);
+    if (code != Z_OK)
+        stream->fault = code;
 }
 
-static int peek_byte (struct stream *stream)
+static inline int peek_byte (struct stream *stream)
 {
-    int byte = gzgetc (stream->file);
+    if (stream->at >= stream->end)
+        read_block (stream);
+    return stream->at < stream->end ? stream->block[stream->at] : END;
+}
 
-    return byte == END ? END : gzungetc (byte, stream->file);
+static inline int next_byte (struct stream *stream)
+{
+    int byte = peek_byte (stream);
+
+    stream->at++;
+    stream->bytes++;
+    return byte;
 }
 
 static int next_utf16 (struct stream *stream, int first)
@@ -83,12 +100,9 @@ static char simplified (int c)
 }
 
 /* Whether the end that was met is the true one. */
-static int check_end (struct stream *stream)
+static int check_end (const struct stream *stream)
 {
-    int code;
-
-    gzerror (stream->file, &code);
-    switch (code) {
+    switch (stream->fault) {
         case Z_OK:
             return 0;
         case Z_ERRNO:
@@ -96,9 +110,9 @@ static int check_end (struct stream *stream)
         case Z_MEM_ERROR:
             return fail_nomem ();
         default:
-            return fail ("%s:%d: the gzip data is %s", stream->name,
-                         stream->number,
-                         code == Z_BUF_ERROR ? "cut short" : "corrupt");
+            return fail (
+                "%s:%d: the gzip data is %s", stream->name, stream->number,
+                stream->fault == Z_BUF_ERROR ? "cut short" : "corrupt");
     }
 }
 

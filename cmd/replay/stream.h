@@ -9,6 +9,7 @@
 enum {
     STREAM_MAX_LINE = 65536,    /* characters */
     STREAM_MAX_BYTES = 1 << 30, /* after decompression */
+    STREAM_BLOCK = 4096,
 };
 
 enum encoding {
@@ -23,6 +24,11 @@ struct stream {
     char line[STREAM_MAX_LINE + 1];
 
     gzFile file;
+    int fault; /* zlib's code */
+    unsigned char block[STREAM_BLOCK];
+    int at;
+    int end;
+
     enum encoding encoding;
     int previous; /* the last character read */
     int64_t bytes;
