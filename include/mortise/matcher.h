@@ -96,7 +96,9 @@ MORTISE_EXPORT int mortise_matcher_remove (mortise_matcher_t *matcher,
                                            mortise_error_t *error);
 
 enum mortise_match_flags {
-    /* If there is no room now, find the earliest start. */
+    /* If there is no room now, find the earliest start. One that cannot be
+     * decided within the budget is passed over.
+     */
     MORTISE_MATCH_RESERVE = 1,
     /* Do not work out why a request is refused: ENODEV becomes EBUSY, except
      * with MORTISE_MATCH_EMPTY.

@@ -195,13 +195,17 @@ outcome_t brute_justify (const world_t *world,
                          holding_t *holding)
 {
     problem_t problem = pose (world, spec, answer);
+    request_t top = spec->requests[0];
     outcome_t outcome = settle_top_range (&problem, spec->requests);
     holding_t other;
 
     if (outcome != YES)
         return outcome;
     problem.target = taken;
-    outcome = try_counts (&problem, 0, holding);
+    if ((outcome = try_counts (&problem, 0, holding)) == NO) {
+        spec->requests[0] = top;
+        return try_counts (&problem, 0, holding) == YES ? TOO_FEW : NO;
+    }
     if (outcome != YES || !names_inner_type (spec))
         return outcome;
     problem.known = holding;

@@ -9,6 +9,7 @@ typedef enum {
     NO,
     YES,
     AMBIGUOUS,
+    TOO_FEW,
     TOO_HARD
 } outcome_t;
 
@@ -20,7 +21,8 @@ answer_t brute_answer (const world_t *world, const spec_t *spec);
 /* Whether 'spec' can be placed, as 'answer' says, so as to put exactly the
  * loads in 'taken' on the leaves. If so, 'holding' is what the job then holds,
  * but AMBIGUOUS means that the leaves do not tell which vertices above them
- * are. A range whose count the rules settle is narrowed to it in 'spec'.
+ * are. A range whose count the rules settle is narrowed to it in 'spec', unless
+ * the leaves are right only for a lower count, which is TOO_FEW.
  */
 outcome_t brute_justify (const world_t *world,
                          spec_t *spec,

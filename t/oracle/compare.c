@@ -22,6 +22,7 @@ enum {
     SEEDS = 200,
     EVENTS = 30,
     BUDGET = 400000,
+    LAVISH_BUDGET = 100 * BUDGET,
 };
 
 static const policy_t policies[] = {
@@ -132,6 +133,7 @@ static bool is_undecidable (trial_t *trial,
 
 static mortise_placement_t *ask_matcher (trial_t *trial,
                                          const spec_t *spec,
+                                         int budget,
                                          answer_t *answer)
 {
     char *text = bridge_jobspec (spec);
@@ -144,6 +146,7 @@ static mortise_placement_t *ask_matcher (trial_t *trial,
 
     if (!jobspec)
         fail_msg ("%s: %s", text, error.text);
+    assert_int_equal (mortise_matcher_set_budget (trial->matcher, budget), 0);
     placement = mortise_match (trial->matcher, jobspec, trial->world.now, flags,
                                &error);
     if (placement) {
@@ -177,8 +180,10 @@ static void log_taken (trial_t *trial, int id, const int *taken)
     fputc ('\n', trial->log);
 }
 
-/* Check 'placement', and book it on both sides. */
-static void book (trial_t *trial,
+/* Check 'placement', and book it on both sides. Returns false, with nothing
+ * booked, if a range could have been raised further.
+ */
+static bool book (trial_t *trial,
                   int id,
                   spec_t *spec,
                   answer_t answer,
@@ -198,7 +203,7 @@ static void book (trial_t *trial,
         trial->tally[UNDECIDED]++;
     else if (outcome == NO)
         disagree (trial, "no valid placement takes these leaves");
-    else if (outcome == AMBIGUOUS)
+    else if (outcome == AMBIGUOUS || outcome == TOO_FEW)
         fputs ("  not booked\n", trial->log);
     else if (mortise_book (trial->matcher, (uint64_t)id, placement, &error) < 0)
         disagree (trial, error.text);
@@ -208,32 +213,54 @@ static void book (trial_t *trial,
         job->start = answer.start;
         job->end = spec->duration ? answer.start + spec->duration : FOREVER;
     }
+    return outcome != TOO_FEW;
+}
+
+/* Returns false, with nothing booked, if the matcher's answer is later or
+ * smaller than it could be.
+ */
+static bool compare (trial_t *trial,
+                     int id,
+                     spec_t *spec,
+                     answer_t ours,
+                     int budget)
+{
+    answer_t theirs;
+    mortise_placement_t *placement = ask_matcher (trial, spec, budget, &theirs);
+    bool best = true;
+
+    fprintf (trial->log, "  brute force: %s %d\n", verdict_names[ours.verdict],
+             ours.start);
+    if (ours.verdict == UNDECIDED || theirs.verdict == UNDECIDED)
+        trial->tally[UNDECIDED]++;
+    else if (ours.verdict == theirs.verdict && ours.start == theirs.start)
+        trial->tally[ours.verdict]++;
+    else if (ours.verdict <= RESERVED && theirs.verdict == RESERVED
+             && theirs.start > ours.start)
+        best = false;
+    else
+        disagree (trial, "the answers differ");
+    if (placement && best)
+        best = book (trial, id, spec, theirs, placement);
+    mortise_placement_destroy (placement);
+    return best;
 }
 
 static void submit (trial_t *trial, int id)
 {
     spec_t spec;
     answer_t ours;
-    answer_t theirs;
-    mortise_placement_t *placement;
 
     /* Left to chance, half of all requests would be unsatisfiable. */
     do {
         generate_spec (&trial->dice, &trial->world, &spec);
         ours = brute_answer (&trial->world, &spec);
     } while (ours.verdict == UNSATISFIABLE && !one_in (&trial->dice, 4));
-    placement = ask_matcher (trial, &spec, &theirs);
-    fprintf (trial->log, "  brute force: %s %d\n", verdict_names[ours.verdict],
-             ours.start);
-    if (ours.verdict == UNDECIDED || theirs.verdict == UNDECIDED)
-        trial->tally[UNDECIDED]++;
-    else if (ours.verdict != theirs.verdict || ours.start != theirs.start)
-        disagree (trial, "the answers differ");
-    else
-        trial->tally[ours.verdict]++;
-    if (placement)
-        book (trial, id, &spec, theirs, placement);
-    mortise_placement_destroy (placement);
+
+    /* A start or a count that the budget leaves undecided is passed over. */
+    if (!compare (trial, id, &spec, ours, BUDGET)
+        && !compare (trial, id, &spec, ours, LAVISH_BUDGET))
+        disagree (trial, "there is an earlier start or a larger count");
 }
 
 /* Jobs placed under other policies leave states that this one never would. */
@@ -277,7 +304,6 @@ static bool play (const policy_t *policy, long seed, int *tally)
     graph = bridge_graph (&trial.world.cluster);
     trial.matcher = mortise_matcher_create (graph, NULL, NULL);
     assert_non_null (trial.matcher);
-    assert_int_equal (mortise_matcher_set_budget (trial.matcher, BUDGET), 0);
     trial.log = open_memstream (&log, &size);
     assert_non_null (trial.log);
     print_cluster (trial.log, &trial.world.cluster);
