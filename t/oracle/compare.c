@@ -181,12 +181,13 @@ static void log_taken (trial_t *trial, int id, const int *taken)
 }
 
 /* Check 'placement', and book it on both sides. Returns false, with nothing
- * booked, if a range could have been raised further.
+ * booked, if it is 'late' or a range could have been raised further.
  */
 static bool book (trial_t *trial,
                   int id,
                   spec_t *spec,
                   answer_t answer,
+                  bool late,
                   mortise_placement_t *placement)
 {
     job_t *job = &trial->world.jobs[id];
@@ -194,6 +195,7 @@ static bool book (trial_t *trial,
     bool coherent = bridge_taken (&trial->world.cluster, placement, taken);
     outcome_t outcome =
         brute_justify (&trial->world, spec, answer, taken, &job->holding);
+    bool best = !late && outcome != TOO_FEW;
     mortise_error_t error;
 
     log_taken (trial, id, taken);
@@ -203,7 +205,7 @@ static bool book (trial_t *trial,
         trial->tally[UNDECIDED]++;
     else if (outcome == NO)
         disagree (trial, "no valid placement takes these leaves");
-    else if (outcome == AMBIGUOUS || outcome == TOO_FEW)
+    else if (outcome == AMBIGUOUS || !best)
         fputs ("  not booked\n", trial->log);
     else if (mortise_book (trial->matcher, (uint64_t)id, placement, &error) < 0)
         disagree (trial, error.text);
@@ -213,7 +215,7 @@ static bool book (trial_t *trial,
         job->start = answer.start;
         job->end = spec->duration ? answer.start + spec->duration : FOREVER;
     }
-    return outcome != TOO_FEW;
+    return best;
 }
 
 /* Returns false, with nothing booked, if the matcher's answer is later or
@@ -227,7 +229,8 @@ static bool compare (trial_t *trial,
 {
     answer_t theirs;
     mortise_placement_t *placement = ask_matcher (trial, spec, budget, &theirs);
-    bool best = true;
+    bool late = false;
+    bool best;
 
     fprintf (trial->log, "  brute force: %s %d\n", verdict_names[ours.verdict],
              ours.start);
@@ -237,11 +240,10 @@ static bool compare (trial_t *trial,
         trial->tally[ours.verdict]++;
     else if (ours.verdict <= RESERVED && theirs.verdict == RESERVED
              && theirs.start > ours.start)
-        best = false;
+        late = true;
     else
         disagree (trial, "the answers differ");
-    if (placement && best)
-        best = book (trial, id, spec, theirs, placement);
+    best = !placement || book (trial, id, spec, theirs, late, placement);
     mortise_placement_destroy (placement);
     return best;
 }
@@ -249,6 +251,7 @@ static bool compare (trial_t *trial,
 static void submit (trial_t *trial, int id)
 {
     spec_t spec;
+    request_t top;
     answer_t ours;
 
     /* Left to chance, half of all requests would be unsatisfiable. */
@@ -257,9 +260,13 @@ static void submit (trial_t *trial, int id)
         ours = brute_answer (&trial->world, &spec);
     } while (ours.verdict == UNSATISFIABLE && !one_in (&trial->dice, 4));
 
+    top = spec.requests[0]; /* whose range a check narrows */
+    if (compare (trial, id, &spec, ours, BUDGET))
+        return;
+
     /* A start or a count that the budget leaves undecided is passed over. */
-    if (!compare (trial, id, &spec, ours, BUDGET)
-        && !compare (trial, id, &spec, ours, LAVISH_BUDGET))
+    spec.requests[0] = top;
+    if (!compare (trial, id, &spec, ours, LAVISH_BUDGET))
         disagree (trial, "there is an earlier start or a larger count");
 }
 
