@@ -29,11 +29,14 @@ await() {
     return 1
 }
 
-# race FIRST: make every 16th of 150 requests, killing every third midway.
+# race FIRST: make every 16th of 150 requests, killing every third midway. Those
+# get no leak check, which complains if it is killed while it looks.
 race() {
     for n in $(seq "$1" 16 150); do
-        mortise match --state race -F json slot/core >"answer.$n" 2>>race.err &
-        if test $((n % 3)) -eq 0; then
+        spared=$((n % 3 != 0))
+        ASAN_OPTIONS="$ASAN_OPTIONS:detect_leaks=$spared" \
+            mortise match --state race -F json slot/core >"answer.$n" 2>>race.err &
+        if test $spared -eq 0; then
             sleep "0.0$((n % 7))$((n % 10))"
             kill -9 $! 2>/dev/null
         fi
