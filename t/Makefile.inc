@@ -45,7 +45,6 @@ check_PROGRAMS += t/unit/edit
 check_PROGRAMS += t/unit/parents
 check_PROGRAMS += t/unit/confine
 check_PROGRAMS += t/unit/plugins
-check_PROGRAMS += t/unit/queue
 
 t_unit_book_SOURCES = t/unit/book.c \
 	t/unit/invariants.c t/unit/invariants.h
@@ -57,6 +56,15 @@ t_unit_record_SOURCES = t/unit/record.c \
 	t/unit/invariants.c t/unit/invariants.h
 t_unit_property_SOURCES = t/unit/property.c \
 	t/unit/invariants.c t/unit/invariants.h
+
+rig_sources = t/unit/rig.c t/unit/rig.h
+
+check_PROGRAMS += t/unit/queue t/unit/queue_cost
+check_PROGRAMS += t/unit/queue_stories t/unit/queue_streams
+t_unit_queue_SOURCES = t/unit/queue.c $(rig_sources)
+t_unit_queue_cost_SOURCES = t/unit/queue_cost.c $(rig_sources)
+t_unit_queue_stories_SOURCES = t/unit/queue_stories.c $(rig_sources)
+t_unit_queue_streams_SOURCES = t/unit/queue_streams.c $(rig_sources)
 
 # Programs that count allocations, or fail them: see t/unit/heap.h.
 heap_wraps = -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc \
